@@ -20,8 +20,9 @@ from .arrays import Array
 from .checks import check_choice, check_count, check_number
 from .threads import one_blas_thread
 
-# %% ../../nbs/core/03_optimise.ipynb #fdfa50f5
+# %% ../../nbs/core/03_optimise.ipynb #a56b633d
 Params = dict[str, Array]
+_LOG_FLOOR = -300  # a positive parameter, and its square, must not round to zero
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class _Block:
 
     def from_vector(self, z: Array) -> Array:
         scaled = self.scale * z[self.span].reshape(self.shape)
-        return np.asarray(np.exp(scaled) if self.positive else scaled)
+        return np.asarray(np.exp(np.maximum(scaled, _LOG_FLOOR)) if self.positive else scaled)
 
     def chain(self, theta: Array, gradient: Array) -> Array:
         return np.ravel(self.scale * (theta * gradient if self.positive else gradient))

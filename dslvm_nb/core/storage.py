@@ -68,7 +68,7 @@ def _find(kind: str) -> Any:
 class _Refusal(Exception):
     """Why a file cannot be loaded, when the reason is not damage."""
 
-# %% ../../nbs/core/04_storage.ipynb #4d1951f2
+# %% ../../nbs/core/04_storage.ipynb #a9a3892e
 class _Writer:
     """Turns a model into JSON, and collects its arrays."""
 
@@ -81,17 +81,20 @@ class _Writer:
         """`attribute` and `key` are the nearest attribute name and dict key on the way to `value`."""
         if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             return {"array" if isinstance(value, np.ndarray) else "scalar": self.member(value)}
+        if isinstance(value, np.ndarray) and all(isinstance(item, str) for item in value.flat):
+            return {"strings": value.tolist()}  # how scikit-learn keeps a table's column names
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if type(value) in (list, tuple):
             items = [self.encode(item, attribute, key) for item in value]
             return items if isinstance(value, list) else {"tuple": items}
-        if kind := _kind_of(type(value)):
+        if (kind := _kind_of(type(value))) and not isinstance(value, list | tuple | dict):
             return {"object": [kind, {name: self.encode(item, name, key) for name, item in _state(value).items()}]}
         if isinstance(value, Mapping):
             return {"dict": [[self.encode(k, attribute), self.encode(v, attribute, str(k))] for k, v in value.items()]}
         if isinstance(value, np.random.Generator):
-            return {"generator": self.encode(value.bit_generator.state)}
+            seed = getattr(value.bit_generator.seed_seq, "state", {})  # decides what `spawn` gives
+            return {"generator": self.encode([value.bit_generator.state, seed])}
         if isinstance(value, np.random.RandomState):
             return {"random_state": self.encode(value.get_state(legacy=False))}
         if callable(value):
@@ -148,7 +151,7 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
     with write_whole(path) as file:
         np.savez(file, **members)
 
-# %% ../../nbs/core/04_storage.ipynb #1093c0c6
+# %% ../../nbs/core/04_storage.ipynb #255e2e32
 _BIT_GENERATORS = {name: getattr(np.random, name) for name in ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")}
 
 
@@ -169,6 +172,8 @@ class _Reader:
                 return self.arrays[member]
             case [("scalar", member)]:
                 return self.arrays[member][()]
+            case [("strings", items)]:
+                return np.array(items, dtype=object)
             case [("tuple", items)]:
                 return tuple(self.decode(items))
             case [("dict", pairs)]:
@@ -180,18 +185,19 @@ class _Reader:
             case [("unsaved", str(name))]:
                 self.needed.add(name)
                 return self.functions.get(name)
-            case [("generator", state)]:
-                return np.random.Generator(_bit_generator(self.decode(state)))
+            case [("generator", [state, seed])]:
+                return np.random.Generator(_bit_generator(self.decode(state), self.decode(seed)))
             case [("random_state", state)]:
                 state = self.decode(state)
-                legacy = np.random.RandomState(_bit_generator(state))
+                legacy = np.random.RandomState(_bit_generator(state, {}))
                 legacy.set_state(state)  # it also keeps a spare Gaussian draw
                 return legacy
         raise ValueError("its manifest has an entry of no known type")
 
 
-def _bit_generator(state: dict[str, Any]) -> Any:
-    bits = _BIT_GENERATORS[state["bit_generator"]]()
+def _bit_generator(state: dict[str, Any], seed: dict[str, Any]) -> Any:
+    seed = {name: seed[name] for name in ("entropy", "spawn_key", "n_children_spawned") if name in seed}
+    bits = _BIT_GENERATORS[state["bit_generator"]](np.random.SeedSequence(**seed))
     bits.state = state
     return bits
 
@@ -203,7 +209,7 @@ def _restore(cls: type, state: dict[str, Any]) -> object:
     vars(instance).update(state if is_dataclass(cls) else defaults | state)  # a dataclass keeps its own defaults
     return instance
 
-# %% ../../nbs/core/04_storage.ipynb #ae1f9a2b
+# %% ../../nbs/core/04_storage.ipynb #3a012754
 _MAX_EXPANSION = 100
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),  # from the archive
@@ -243,7 +249,7 @@ def _read_manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 def _by_name(unsaved: dict[str, Any]) -> dict[str, Any]:
     """The functions handed to `load`, whether singly or in a dict like the one that the constructor took."""
-    functions = {}
+    functions: dict[str, Any] = {}
     for name, given in unsaved.items():
         if isinstance(given, Mapping):
             functions |= {str(key): item for key, item in given.items() if callable(item) and not _kind_of(item)}

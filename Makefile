@@ -1,0 +1,60 @@
+# Every target sets up what it needs in .venv. Choose the interpreter with `make PYTHON=python3.12 ...`.
+PYTHON ?= python3
+BIN := .venv/bin
+PY := $(BIN)/python
+RUNTIME := .venv/runtime.stamp
+DEV := .venv/dev.stamp
+PROJECT := settings.ini setup.py pyproject.toml
+PIP_INSTALL := $(PY) -m pip install --quiet --disable-pip-version-check
+
+# Notebook kernels and Quarto look for `python` on the PATH.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: help demo test lint site test-site lab export bench studies
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+
+demo: $(RUNTIME) ## Fit rendered heads, and write the model and its pictures to out/demo
+	$(PY) -m dslvm_nb --out out/demo
+
+test: lint ## Lint, types, the notebook-package sync check, every notebook and tests/
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(PY) -m pytest --nbmake -n 2 --dist worksteal --ignore tests/site
+
+lint: $(DEV) ## Lint and types alone
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+site: $(DEV) ## Run every notebook and build the site in _site
+	$(PY) site/build.py
+
+test-site: site ## Drive the built site and JupyterLab in Chromium
+	$(PY) -m pytest tests/site
+
+lab: $(DEV) ## Open the notebooks in JupyterLab
+	$(BIN)/jupyter lab nbs
+
+# Export alone would leave behind the module of a notebook that was renamed or removed.
+export: $(DEV) ## Format the notebooks, clear their outputs, and regenerate dslvm_nb/
+	$(BIN)/ruff format
+	$(BIN)/nbdev-clean
+	find dslvm_nb -name '*.py' -delete
+	$(BIN)/nbdev-export
+
+bench: $(DEV) ## Time the package beside its peers
+	$(PY) benchmarks/run.py
+
+studies: $(RUNTIME) ## Rerun the comparisons with the papers, on the data in $DSLVM_DATA
+	$(PY) -m dslvm_nb.studies.run
+
+$(RUNTIME): $(PROJECT)
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: set PYTHON.")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP_INSTALL) --editable .
+	touch $@
+
+$(DEV): $(RUNTIME)
+	$(PIP_INSTALL) --editable '.[dev]'
+	touch $@
