@@ -11,9 +11,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #691347e0
+# %% ../nbs/api.ipynb #ff2fde2a
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
+    from dslvm_nb.data.face import Face as Face
+    from dslvm_nb.data.face import Scheme as Scheme
 
 # %% ../nbs/api.ipynb #352b631f
 def _find_homes() -> dict[str, str]:
