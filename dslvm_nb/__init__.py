@@ -11,11 +11,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #ff2fde2a
+# %% ../nbs/api.ipynb #1307ae53
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
+    from dslvm_nb.data.grid import Grid as Grid
+    from dslvm_nb.data.grid import Views as Views
 
 # %% ../nbs/api.ipynb #352b631f
 def _find_homes() -> dict[str, str]:
