@@ -11,13 +11,14 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #d41ad39c
+# %% ../nbs/api.ipynb #71d4f2f6
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
     from dslvm_nb.data.grid import Views as Views
+    from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.rbf import RBFMapper as RBFMapper
 
 # %% ../nbs/api.ipynb #352b631f
