@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #63d57c08
+# %% ../nbs/api.ipynb #2eafb799
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.face import Face as Face
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
     from dslvm_nb.mappers.mlp import MLPMapper as MLPMapper
     from dslvm_nb.mappers.rbf import RBFMapper as RBFMapper
+    from dslvm_nb.mappers.svr import SVRMapper as SVRMapper
 
 # %% ../nbs/api.ipynb #352b631f
 def _find_homes() -> dict[str, str]:
