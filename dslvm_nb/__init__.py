@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #2eafb799
+# %% ../nbs/api.ipynb #a62cbd7f
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.face import Face as Face
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.grid import Grid as Grid
     from dslvm_nb.data.grid import Views as Views
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
+    from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
     from dslvm_nb.mappers.mlp import MLPMapper as MLPMapper
     from dslvm_nb.mappers.rbf import RBFMapper as RBFMapper
