@@ -5,24 +5,24 @@
 # %% auto #0
 __all__ = ['bumps', 'features', 'feature_penalties', 'mixture', 'spread_widths', 'Network', 'RBFMapper']
 
-# %% ../../nbs/mappers/05_rbf.ipynb #51ab79f2
+# %% ../../nbs/mappers/05_rbf.ipynb #0e2793ae
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
-from ..core.checks import RandomState, as_generator, check_choice, check_count, check_number
+from ..core.checks import RandomState, as_generator, check_choice, check_count, check_memory, check_number
 from .base import Mapper
 from .ridge import held_out_errors, ridge_weights
-from .validation import held_out_rows, log_error
+from .validation import candidates, held_out_rows, log_error
 
-# %% ../../nbs/mappers/05_rbf.ipynb #f2b101b8
+# %% ../../nbs/mappers/05_rbf.ipynb #a5d4b9c7
 def bumps(x: Array, centres: Array, widths: Array | float) -> Array:
     """Gaussian basis functions `(n, centres)` of the rows of `x`."""
+    check_memory(24 * len(x) * len(centres), f"Mapping {len(x)} rows", "Pass fewer rows at a time")
     return np.asarray(np.exp(-0.5 * cdist(x, centres, "sqeuclidean") / widths**2))
 
 
@@ -35,12 +35,12 @@ def feature_penalties(n_slopes: int, slope: float, n_bumps: int, ridge: float) -
     """A penalty for each column of `features`; the constant is free."""
     return np.repeat([0, slope, ridge], [1, n_slopes, n_bumps])
 
-# %% ../../nbs/mappers/05_rbf.ipynb #a4cb232e
+# %% ../../nbs/mappers/05_rbf.ipynb #7d7fb1c8
 def mixture(x: Array, n_centres: int, random_state: RandomState) -> tuple[Array, Array]:
     """The means and standard deviations of a mixture of at most `n_centres` round Gaussians, fitted by EM."""
     from sklearn.mixture import GaussianMixture
 
-    sample = x[np.lexsort(x.T)][np.linspace(0, len(x) - 1, min(len(x), 2000)).astype(int)]  # evenly, ends included
+    sample = x[np.linspace(0, len(x) - 1, min(len(x), 2000)).astype(int)]  # evenly, ends included
     n_centres = min(n_centres, len(np.unique(sample, axis=0)))
     seed = as_generator(random_state).integers(2**31)
     model = GaussianMixture(n_centres, covariance_type="spherical", tol=3e-3, max_iter=500, random_state=seed)
@@ -63,7 +63,7 @@ class Network(NamedTuple):
     widths: Array
     penalties: Array
 
-# %% ../../nbs/mappers/05_rbf.ipynb #de8d8df6
+# %% ../../nbs/mappers/05_rbf.ipynb #a637bf13
 class RBFMapper(Mapper):
     """A straight line plus Gaussian bumps, whose number, width and penalty are chosen by cross-validation.
 
@@ -86,7 +86,7 @@ class RBFMapper(Mapper):
         self.n_centres, self.widths, self.ridge, self.line = n_centres, widths, ridge, line
         self.random_state = random_state
 
-    def _fit(self, x: Array, y: Array, groups: ArrayLike | None) -> None:
+    def _fit(self, x: Array, y: Array, groups: Array | None) -> None:
         check_choice("widths", self.widths, ["spread", "mixture"])
         check_choice("line", self.line, [True, False])
         held_out = held_out_rows(x, y, groups, 20 if len(x) <= 100 else 10, self.random_state)
@@ -103,17 +103,17 @@ class RBFMapper(Mapper):
 
     def _centres(self, x: Array) -> Iterator[tuple[Array, Array]]:
         n_distinct = len(np.unique(x, axis=0))
-        sizes = [4, 8, 16, 32, 64, 128] if self.n_centres is None else [check_count("n_centres", self.n_centres)]
+        sizes = candidates("n_centres", self.n_centres, check_count, [4, 8, 16, 32, 64, 128])
         return (mixture(x, size, self.random_state) for size in sorted({min(size, n_distinct) for size in sizes}))
 
     def _networks(self, x: Array, y: Array, held_out: Array, centres: Array, deviations: Array) -> Iterator[Network]:
         n_slopes = x.shape[1] if self.line else 0
-        ridges = np.logspace(3, -7, 11) if self.ridge is None else [check_number("ridge", self.ridge)]
+        ridges = candidates("ridge", self.ridge, check_number, [10.0**power for power in range(3, -8, -1)])
         slopes = [0, 1, 30] if n_slopes > 1 else [0]
-        candidates = np.array([feature_penalties(n_slopes, s, len(centres), r) for s, r in product(slopes, ridges)])
+        penalties = np.array([feature_penalties(n_slopes, s, len(centres), r) for s, r in product(slopes, ridges)])
         for widths in spread_widths(centres) if self.widths == "spread" else [deviations]:
-            errors = log_error(held_out_errors(features(x, centres, widths, self.line), y, held_out, candidates))
-            yield Network(errors.min(), centres, np.full(len(centres), widths), candidates[errors.argmin()])
+            errors = log_error(held_out_errors(features(x, centres, widths, self.line), y, held_out, penalties))
+            yield Network(errors.min(), centres, np.full(len(centres), widths), penalties[errors.argmin()])
 
     def _predict(self, x: Array) -> Array:
         return np.asarray(features(x, self.centres_, self.widths_, self.line) @ self.weights_)
