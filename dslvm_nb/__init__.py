@@ -11,13 +11,19 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #a62cbd7f
+# %% ../nbs/api.ipynb #05fb9079
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
     from dslvm_nb.data.grid import Views as Views
+    from dslvm_nb.data.heads import Head as Head
+    from dslvm_nb.data.heads import head_face as head_face
+    from dslvm_nb.data.heads import head_faces as head_faces
+    from dslvm_nb.data.heads import head_grid as head_grid
+    from dslvm_nb.data.heads import light_directions as light_directions
+    from dslvm_nb.data.heads import render_head as render_head
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
