@@ -11,9 +11,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #05fb9079
+# %% ../nbs/api.ipynb #ad02e55c
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
+    from dslvm_nb.data.chairs import chair_grid as chair_grid
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
