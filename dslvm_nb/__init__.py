@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #d15a1b1f
+# %% ../nbs/api.ipynb #616692ec
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.heads import render_head as render_head
     from dslvm_nb.data.landmarks import read_landmarks as read_landmarks
     from dslvm_nb.data.landmarks import write_landmarks as write_landmarks
+    from dslvm_nb.data.public import read_oil as read_oil
     from dslvm_nb.data.read_faces import read_faces as read_faces
     from dslvm_nb.data.read_grid import read_grid as read_grid
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
