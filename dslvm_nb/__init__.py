@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #616692ec
+# %% ../nbs/api.ipynb #e54d6120
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.public import read_oil as read_oil
     from dslvm_nb.data.read_faces import read_faces as read_faces
     from dslvm_nb.data.read_grid import read_grid as read_grid
+    from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
