@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #e54d6120
+# %% ../nbs/api.ipynb #e5222141
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
     from dslvm_nb.data.grid import Views as Views
+    from dslvm_nb.data.grid import condition_angles as condition_angles
     from dslvm_nb.data.heads import Head as Head
     from dslvm_nb.data.heads import head_face as head_face
     from dslvm_nb.data.heads import head_faces as head_faces
