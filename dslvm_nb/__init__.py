@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #e5222141
+# %% ../nbs/api.ipynb #9fa5b5ea
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.read_faces import read_faces as read_faces
     from dslvm_nb.data.read_grid import read_grid as read_grid
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
+    from dslvm_nb.faces.editor import FaceEditor as FaceEditor
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
