@@ -18,7 +18,7 @@ def trait(default: float, low: float = 0, high: float = 1) -> Any:
     """A field of `Head`, with the limits within which the result is still a head."""
     return field(default=default, metadata={"limits": (low, high)})
 
-# %% ../../nbs/data/12_anatomy.ipynb #4152ada7
+# %% ../../nbs/data/12_anatomy.ipynb #d568fd0a
 @dataclass(frozen=True)
 class Head:
     """One imaginary person. Change a trait with `dataclasses.replace(head, age=60)`.
@@ -30,8 +30,8 @@ class Head:
     age: float = trait(28, 1, 70)
     aspect_ratio: float = trait(1.12, 0.85, 1.45)  # face width / brow to chin
     eye_distance: float = trait(0.46, 0.35, 0.58)  # between the eye centres / face width
-    mouth_width: float = trait(0.37, 0.22, 0.55)  # between the corners / face width
-    nose_length: float = trait(0.41, 0.28, 0.54)  # brow to nose tip / brow to chin
+    mouth_width: float = trait(0.38, 0.22, 0.55)  # between the corners / face width
+    nose_length: float = trait(0.42, 0.28, 0.54)  # brow to nose tip / brow to chin
     build: float = trait(0.4)  # slight to heavy: jaw, neck and brows
     cheeks: float = trait(0.5)
     eye_size: float = trait(0.5)
@@ -60,7 +60,8 @@ class Head:
     @classmethod
     def random(cls, seed: RandomState = None) -> "Head":
         """An adult drawn at random; the same seed gives the same person."""
-        return cls(**random_traits(as_generator(seed)))
+        rng = as_generator(seed)
+        return cls(**random_traits(rng, *rng.random(2)))
 
     def blend(self, other: "Head", t: float) -> "Head":
         """The head a fraction `t` of the way from this one to `other`, in every trait."""
@@ -68,45 +69,48 @@ class Head:
         ends = {name: (a, getattr(other, name)) for name, a in vars(self).items()}
         return Head(**{k: float(np.clip((1 - t) * a + t * b, min(a, b), max(a, b))) for k, (a, b) in ends.items()})
 
-# %% ../../nbs/data/12_anatomy.ipynb #19b2ce46
-def random_traits(rng: np.random.Generator) -> dict[str, float]:
-    """Traits that go together: darker skin with darker eyes and hair, beards with a heavier build."""
-    traits = {f.name: rng.beta(2, 2) for f in fields(Head)}
-    spreads = {"aspect_ratio": 0.13, "eye_distance": 0.05, "mouth_width": 0.08, "nose_length": 0.07}
+# %% ../../nbs/data/12_anatomy.ipynb #7670a301
+def random_traits(rng: np.random.Generator, build: float, skin_tone: float) -> dict[str, float]:
+    """The traits of an adult of this build and skin tone. Eyes and hair tend to be dark when the skin is."""
+    traits = {f.name: rng.beta(2, 2) for f in fields(Head)} | {"build": build, "skin_tone": skin_tone}
+    spreads = {"aspect_ratio": 0.12, "eye_distance": 0.05, "mouth_width": 0.07, "nose_length": 0.06}
     traits |= {name: getattr(Head, name) + spread * (2 * traits[name] - 1) for name, spread in spreads.items()}
-    traits |= {name: rng.random() for name in ("build", "skin_tone", "parting", "fringe", "shirt")}
-    traits |= {name: rng.uniform(min(1.1 * traits["skin_tone"], 0.85), 1) for name in ("eye_colour", "hair_colour")}
-    slight = traits["build"] < 0.5
-    long, curly, tied, bearded = rng.random(4) < [0.7 if slight else 0.04, 0.22, 0.65 * slight, 0.4 * (not slight)]
+    traits |= {name: rng.random() for name in ("parting", "fringe", "shirt")} | {"age": rng.uniform(18, 38)}
+    lightest, darkest = np.clip(1.7 * skin_tone - 0.55, 0, 0.85), min(0.7 + skin_tone, 1)
+    traits |= {name: rng.uniform(lightest, darkest) for name in ("eye_colour", "hair_colour")}
+    long, curly, tied, bearded = rng.random(4) < ([0.7, 0.25, 0.8, 0] if build < 0.5 else [0.03, 0.25, 0, 0.35])
     styles = {"hair_length": long, "curls": curly, "bun": tied and not long, "beard": bearded}
     traits |= {name: worn * rng.uniform(0.55, 1) for name, worn in styles.items()}
-    return {name: float(value) for name, value in traits.items()} | {"age": rng.uniform(18, 48)}
+    return {name: float(value) for name, value in traits.items()}
 
-# %% ../../nbs/data/12_anatomy.ipynb #1992af72
+# %% ../../nbs/data/12_anatomy.ipynb #b4133b46
 class Layout:
     """Where a head's features are. The origin is between the eyes, which are about one unit apart."""
 
     def __init__(self, head: Head) -> None:
+        if not isinstance(head, Head):
+            raise ValueError(f"Expected a Head, such as Head.random(0), not {type(head).__name__}.")
         self.head = head
         self.child = child = float(np.exp((1 - head.age) / 8))
         self.old = old = max(head.age - 16, 0) / 54
         self.build = head.build * (1 - child)
-        self.scale = 1 - 0.22 * child
         width, height = 2.08 * head.aspect_ratio**0.5, 2.08 / head.aspect_ratio**0.5
-        self.side, self.crown = width / 2, 1.42 + 0.4 * child
-        self.brow = 0.25 + 0.05 * child - 0.04 * old - 0.04 * self.build
+        self.side, self.crown = width / 2, 1.45 + 0.3 * child
+        self.brow = 0.28 + 0.04 * child - 0.04 * old - 0.03 * self.build
         self.chin = self.brow - height
+        self.collar = -1.88 + 0.16 * child
         self.eye_x = head.eye_distance * width / 2
-        self.eye_half = 0.225 + 0.03 * head.eye_size + 0.04 * child - 0.015 * old
-        self.eye_open = 0.085 + 0.04 * head.eye_size + 0.055 * child - 0.025 * old - 0.012 * self.build
-        self.iris = 0.108 + 0.012 * head.eye_size + 0.04 * child
+        self.eye_half = 0.235 + 0.03 * head.eye_size + 0.03 * child - 0.015 * old
+        self.eye_open = 0.105 + 0.04 * head.eye_size + 0.045 * child - 0.025 * old - 0.012 * self.build
+        self.iris = 0.118 + 0.014 * head.eye_size + 0.035 * child
         self.nose_y = self.brow - head.nose_length * height
         self.nose_half = 0.22 + 0.08 * head.nose_width - 0.04 * child + 0.04 * old
-        self.mouth_y = 0.61 * (self.nose_y - 0.13) + 0.39 * self.chin + 0.04 * (child - old)
+        self.mouth_y = 0.63 * (self.nose_y - 0.13) + 0.37 * self.chin + 0.04 * (child - old)
         self.mouth_half = head.mouth_width * width / 2
-        self.lip = (0.085 + 0.06 * head.lips - 0.02 * self.build) * (1 - 0.45 * old)
+        self.long_hair = min(2 * head.hair_length, 1)  # at one it covers the ears
+        self.lip = (0.095 + 0.06 * head.lips - 0.02 * self.build) * (1 - 0.45 * old)
 
-# %% ../../nbs/data/12_anatomy.ipynb #353ef645
+# %% ../../nbs/data/12_anatomy.ipynb #78b0ffbd
 def arch(u: Array) -> Array:
     """One at u = 0, falling to zero at u = -1 and u = 1, and zero beyond."""
     return np.asarray((1 - u * u).clip(0))
@@ -123,24 +127,24 @@ def eyelids(at: Layout, u: Array) -> tuple[Array, Array]:
 def eyebrow(at: Layout, u: Array) -> tuple[Array, Array]:
     """Height and half thickness of a brow, from its inner end (u = -1) to its outer (u = 1)."""
     rise = (0.05 + 0.05 * at.head.brow_arch) * arch(u) * (1 + 0.4 * u) - 0.02 * at.old * (u + 1)
-    return at.brow + rise, (0.036 + 0.032 * at.build) * arch(u) ** 0.4 * (1 - 0.35 * u)
+    return at.brow + rise, (0.038 + 0.024 * at.build) * arch(u) ** 0.4 * (1 - 0.35 * u)
 
 
 def lips(at: Layout, u: Array) -> tuple[Array, Array, Array]:
     """Heights of the mouth's lower edge, parting and upper edge, from corner (u = -1) to corner (u = 1)."""
-    line = at.mouth_y + (0.02 + 0.07 * at.head.smile - 0.035 * at.old) * (u * u).clip(0, 1.5)
+    line = at.mouth_y + (0.045 + 0.08 * at.head.smile - 0.03 * at.old) * ((u * u).clip(0, 1.5) - 0.2)
     bow = 1 - 0.25 * np.exp(-30 * u * u)
     return line - 1.25 * at.lip * arch(u) ** 0.8, line, line + 0.9 * at.lip * arch(u) * bow
 
-# %% ../../nbs/data/12_anatomy.ipynb #e2cf4dee
+# %% ../../nbs/data/12_anatomy.ipynb #dbc0ce8f
 BROW_OFFSET, BROW_HALF = 0.05, 0.34  # a brow's middle lies a little outside the eye's
 
 
 def jaw_outline(at: Layout) -> tuple[Array, Array]:
     """Half widths and heights of eight points from the chin up to eye height."""
-    slim = np.array([0, 0.23, 0.46, 0.66, 0.815, 0.915, 0.975, 1])
-    heavy = np.array([0, 0.06, 0.09, 0.11, 0.085, 0.04, 0.01, 0]) * at.build
-    round_ = np.array([0, 0.02, 0.07, 0.1, 0.1, 0.07, 0.035, 0]) * (at.child + 0.35 * at.head.cheeks)
+    slim = np.array([0, 0.215, 0.425, 0.615, 0.775, 0.89, 0.965, 1])
+    heavy = np.array([0, 0.06, 0.095, 0.115, 0.1, 0.055, 0.015, 0]) * at.build
+    round_ = np.array([0, 0.03, 0.085, 0.125, 0.13, 0.09, 0.04, 0]) * (at.child + 0.25 * at.head.cheeks)
     jowls = np.array([0, 0.02, 0.08, 0.06, 0.01, 0, 0, 0]) * at.old
     return at.side * (slim + heavy + round_ + jowls), at.chin * np.array([1, 0.97, 0.88, 0.75, 0.59, 0.41, 0.21, 0])
 

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['SKINS', 'HAIRS', 'IRISES', 'SHIRTS', 'SHADOW', 'step', 'bump', 'pigment', 'coat', 'from_palette', 'skin_paint',
            'hair_paint', 'paint_eye', 'eyeball', 'paint_mouth', 'paint_nose', 'wrinkles', 'beard_cover',
-           'above_hairline', 'parting_x', 'strand', 'curl', 'paint_hair', 'paint_face', 'paint_head', 'paint_body']
+           'above_hairline', 'parting_x', 'strand', 'hanging_strand', 'curl', 'paint_hair', 'paint_face', 'paint_head',
+           'paint_body']
 
 # %% ../../nbs/data/13_paint.ipynb #e203435e
 import numpy as np
@@ -32,15 +33,15 @@ def coat(canvas: Array, paint: Array, cover: Array) -> None:
     """Lay `paint` over the (4, n) canvas, as opaquely as `cover` says."""
     canvas += (paint - canvas) * cover
 
-# %% ../../nbs/data/13_paint.ipynb #130bf86d
-SKINS = [(0.98, 0.83, 0.74), (0.94, 0.74, 0.61), (0.84, 0.62, 0.46), (0.67, 0.46, 0.33), (0.48, 0.32, 0.24)]
+# %% ../../nbs/data/13_paint.ipynb #5b617f75
+SKINS = [(0.96, 0.81, 0.71), (0.93, 0.74, 0.6), (0.84, 0.63, 0.47), (0.68, 0.48, 0.35), (0.5, 0.35, 0.26)]
 HAIRS = [
-    (0.88, 0.73, 0.45),
-    (0.74, 0.52, 0.28),
+    (0.92, 0.78, 0.5),
+    (0.82, 0.62, 0.34),
     (0.64, 0.31, 0.16),
     (0.42, 0.27, 0.17),
     (0.26, 0.18, 0.14),
-    (0.14, 0.13, 0.14),
+    (0.17, 0.155, 0.165),
 ]
 IRISES = [(0.33, 0.55, 0.76), (0.36, 0.53, 0.42), (0.5, 0.38, 0.2), (0.38, 0.22, 0.12), (0.26, 0.15, 0.1)]
 SHIRTS = [
@@ -59,32 +60,32 @@ def from_palette(palette: list[tuple[float, float, float]], place: float, gloss:
     red, green, blue = (np.interp(place, np.linspace(0, 1, len(palette)), channel) for channel in zip(*palette))
     return pigment(red, green, blue, gloss)
 
-# %% ../../nbs/data/13_paint.ipynb #041ad91a
+# %% ../../nbs/data/13_paint.ipynb #59c27ea5
 def skin_paint(at: Layout) -> Array:
     """Bare skin: rosier in a child, duller with age."""
     ageing = pigment(-0.03, -0.025, -0.01, -0.3) * at.old + pigment(0.01, 0.02, 0.04, 0) * at.child
-    return np.asarray(from_palette(SKINS, at.head.skin_tone, 0.07) * (1 + ageing))
+    return np.asarray(from_palette(SKINS, at.head.skin_tone, 0.05) * (1 + ageing))
 
 
 def hair_paint(at: Layout) -> Array:
     """Hair, which greys from the late thirties."""
-    grey = max(at.old - 0.35, 0) / 0.65
-    young = from_palette(HAIRS, at.head.hair_colour, 0.09)
-    return np.asarray(young + (pigment(0.8, 0.8, 0.81, 0.06) - young) * grey**1.5)
+    grey = max(at.old - 0.3, 0) / 0.7
+    young = from_palette(HAIRS, at.head.hair_colour, 0.045)
+    return np.asarray(young + (pigment(0.8, 0.8, 0.81, 0.06) - young) * grey**2)
 
-# %% ../../nbs/data/13_paint.ipynb #45e0b7d7
+# %% ../../nbs/data/13_paint.ipynb #932bce00
 def paint_eye(at: Layout, canvas: Array, x: Array, y: Array) -> None:
     """The brow, the lids and the eye, on both sides."""
     across = abs(x) - at.eye_x
     u = (across - BROW_OFFSET) / BROW_HALF
     middle, half = eyebrow(at, u)
-    brow = step(half - abs(y - middle), 0.018) * step(0.97 - abs(u), 0.12) * (0.9 + 0.07 * np.sin(55 * u - 110 * y))
+    brow = step(half - abs(y - middle), 0.018) * step(0.97 - abs(u), 0.12) * (0.9 + 0.04 * np.sin(55 * u - 110 * y))
     coat(canvas, hair_paint(at) * pigment(0.66, 0.63, 0.63, 0), brow * (1 - 0.5 * at.child))
 
     u = across / at.eye_half
     lower, upper = eyelids(at, u)
     crease = 0.4 * bump((y - upper - 0.05) / 0.014) * step(1.05 - abs(u), 0.2)
-    coat(canvas, canvas * SHADOW, crease + 0.38 * bump(u / 1.25, (y - 0.03) / 0.15))
+    coat(canvas, canvas * SHADOW, crease + 0.3 * bump(u / 1.25, (y - 0.03) / 0.15))
     opening = step(np.minimum(upper - y, y - lower) - 0.004, 0.008) * (abs(u) < 1)
     coat(canvas, eyeball(at, x - np.sign(x) * at.eye_x, y) * (1 - 0.4 * bump((upper - y) / 0.045)), opening)
     thickness = (0.021 - 0.01 * at.build) * (1 + 0.45 * u)
@@ -124,12 +125,12 @@ def paint_mouth(at: Layout, canvas: Array, x: Array, y: Array) -> None:
     hollows = 0.4 * bump((abs(u) - 1.02) / 0.12, (y - line) / 0.05) + 0.25 * bump(u / 0.55, (y - lower + 0.05) / 0.05)
     coat(canvas, canvas * SHADOW, hollows)
 
-# %% ../../nbs/data/13_paint.ipynb #96e3d14e
+# %% ../../nbs/data/13_paint.ipynb #9ba28f60
 def paint_nose(at: Layout, canvas: Array, x: Array, y: Array) -> None:
     """The nostrils, and the creases around the nose's wings."""
     u, v = abs(x) / at.nose_half, y - at.nose_y
     wing = np.sqrt(((u - 0.6) / 0.45) ** 2 + ((v + 0.01) / 0.12) ** 2)
-    creases = 0.35 * bump((wing - 1) / 0.22) * step(u - 0.75, 0.25) + 0.35 * bump(u / 0.8, (v + 0.13) / 0.05)
+    creases = 0.35 * bump((wing - 1) / 0.22) * step(u - 0.75, 0.25) + 0.2 * bump(u / 0.8, (v + 0.13) / 0.05)
     coat(canvas, canvas * SHADOW, creases)
     coat(
         canvas,
@@ -137,7 +138,7 @@ def paint_nose(at: Layout, canvas: Array, x: Array, y: Array) -> None:
         step(bump((u - 0.5) / 0.24, (v + 0.095 - 0.03 * (u - 0.5)) / 0.028) - 0.5, 0.5),
     )
 
-# %% ../../nbs/data/13_paint.ipynb #362fd04e
+# %% ../../nbs/data/13_paint.ipynb #fde2165e
 def wrinkles(at: Layout, x: Array, y: Array) -> Array:
     """How deep the lines of age are at a distance `x` from the middle: forehead, eyes, and nose to mouth."""
     forehead = bump(x / 0.65, (y - 0.66) / 0.2) * np.sin(24 * (y + 0.08 * x * x)) ** 4
@@ -147,48 +148,53 @@ def wrinkles(at: Layout, x: Array, y: Array) -> Array:
     t = (at.nose_y - y) / (at.nose_y - at.mouth_y)
     fold = at.nose_half + 0.03 + (at.mouth_half + 0.1 - at.nose_half) * t * (1.5 - 0.55 * t)
     folds = bump((x - fold) / 0.04) * arch((t - 0.6) / (0.7 + 0.3 * at.old))
-    return np.asarray(at.old**1.5 * (0.55 * forehead + 0.6 * crows_feet) + 0.55 * at.old * (bags + folds))
+    return np.asarray(at.old**2 * (0.6 * forehead + 0.6 * crows_feet) + 0.6 * at.old**1.3 * (bags + folds))
 
-# %% ../../nbs/data/13_paint.ipynb #ddae5317
+# %% ../../nbs/data/13_paint.ipynb #5feff4bc
 def beard_cover(at: Layout, x: Array, y: Array, z: Array) -> Array:
     """How thickly a beard covers the skin. It comes in during the late teens."""
-    edge = at.mouth_y + 0.02 + 0.75 * ((x - 0.45) / (at.side - 0.45)).clip(0) ** 2
-    jaw = step(edge - y, 0.12) * step(z + 0.2, 0.1) * (1 - bump(x / at.mouth_half, (y - at.mouth_y + 0.1) / 0.2))
-    u = x / (at.mouth_half + 0.1)
-    moustache = (
-        step(at.nose_y - 0.19 - 0.2 * u**3 - y, 0.04) * step(y - at.mouth_y + 0.2 * u**2 - 0.05, 0.05) * (z > 0.3)
-    )
-    return np.asarray(np.maximum(jaw, moustache) * 0.85 * at.head.beard * min(max((at.head.age - 14) / 10, 0), 1))
+    edge = at.mouth_y + 0.1 + 0.8 * ((x - 0.45) / (at.side - 0.45)).clip(0) ** 2.5
+    u = x / (at.mouth_half + 0.12)
+    jaw = step(edge - y, 0.13) * step(z + 0.2, 0.1) * step(0.8 - bump(u / 0.75, (y - at.mouth_y + 0.1) / 0.19), 0.6)
+    moustache = step(at.nose_y - 0.2 - 0.16 * u**3 - y, 0.05) * step(y - at.mouth_y + 0.2 * u**2, 0.05) * (z > 0.3)
+    grown = min(max((at.head.age - 14) / 10, 0), 1)
+    return np.asarray(np.maximum(jaw, moustache) * 0.95 * at.head.beard**0.5 * grown)
 
-# %% ../../nbs/data/13_paint.ipynb #ff79b143
+# %% ../../nbs/data/13_paint.ipynb #b89a3fb3
 def above_hairline(at: Layout, places: Array) -> Array:
     """Roughly how far inside the hair each place on the skull is; negative on bare skin."""
     x, y, z = places
     around = np.arctan2(abs(x), z + 0.1)
-    top = at.crown - 0.42 + 0.16 * at.old * at.build
-    angles = [0, 0.55, 0.8, 1.0, 1.25, 1.42, 1.56, 1.85, 2.15, 3.2]
-    line = np.interp(around, angles, [top, top - 0.02, top - 0.2, 0.5, 0.22, -0.16, 0.12, 0.1, -0.6, -1.0]).astype(
-        y.dtype
-    )
+    top = at.crown - 0.38 + 0.16 * at.old * at.build
+    angles = [0, 0.55, 0.8, 1.0, 1.2, 1.4, 1.6, 1.85, 2.15, 3.2]
+    cropped = np.array([top, top - 0.02, top - 0.18, 0.58, 0.28, -0.02, 0.04, 0.0, -0.6, -1.0])
+    over_ears = np.array([0, 0, 0, 0, 0.05, 0.25, 0.8, 0.9, 0.4, 0]) * at.long_hair
+    line = np.interp(around, angles, cropped - over_ears).astype(y.dtype)
     sweep = 1 - np.exp(-abs(x - parting_x(at)) / 0.7)
-    fringe = top + 0.05 - 0.75 * at.head.fringe * (1 - 0.7 * at.head.curls) * (1 - 0.6 * at.build * at.old) * sweep
-    return np.asarray(y - np.minimum(line, fringe))
+    fringe = top + 0.05 - 0.8 * at.head.fringe * (1 - 0.7 * at.head.curls) * (1 - 0.6 * at.build * at.old) * sweep
+    return np.asarray(0.1 * np.logaddexp((y - line) / 0.1, (y - fringe) / 0.1) - 0.03)  # a smooth maximum
 
 
 def parting_x(at: Layout) -> float:
     """Where the parting meets the forehead."""
     return 1.2 * (at.head.parting - 0.5)
 
-# %% ../../nbs/data/13_paint.ipynb #284b407a
+# %% ../../nbs/data/13_paint.ipynb #54c97111
 def strand(at: Layout, places: Array) -> Array:
     """An angle that is constant along each hair: they fan out from the parting."""
     x, y, z = places
     return np.asarray(np.arctan2(0.6 * (y - at.crown + 0.2) - 0.8 * (z - 0.55), abs(x - parting_x(at)) + 0.25))
 
 
+def hanging_strand(places: Array) -> Array:
+    """The same for long hair, which falls in slight waves."""
+    x, y, z = places
+    return np.asarray(0.5 * (abs(x) + 0.06 * y + 0.04 * np.sin(4 * y)) + 0.35 * z)
+
+
 def curl(places: Array) -> Array:
     """Lumps between about -1 and 1, the size of a curl."""
-    x, y, z = 11 * places
+    x, y, z = 15 * places
     return np.asarray(
         (np.sin(x + 1.3 * np.sin(0.7 * y)) + np.sin(y + 1.3 * np.sin(0.8 * z)) + np.sin(z + 1.3 * np.sin(0.6 * x)))
         / 2.2
@@ -198,10 +204,10 @@ def curl(places: Array) -> Array:
 def paint_hair(at: Layout, places: Array, angle: Array) -> Array:
     """Hair in streaks of constant `angle`, or in curls."""
     streaks = 0.45 * np.sin(23 * angle) + 0.35 * np.sin(59 * angle + 2 * places[1]) + 0.3 * np.sin(131 * angle)
-    texture = streaks + at.head.curls * (1.6 * curl(places) - streaks)
+    texture = streaks + at.head.curls * (1.3 * curl(places) + 0.7 * curl(2.3 * places) - 0.8 * streaks)
     return np.asarray(hair_paint(at) * (0.94 + pigment(0.13, 0.14, 0.14, 0.5) * texture))
 
-# %% ../../nbs/data/13_paint.ipynb #0a1b26db
+# %% ../../nbs/data/13_paint.ipynb #8c4d0101
 def paint_face(at: Layout, places: Array) -> Array:
     """Skin, with each feature painted only on the band of the face that holds it."""
     x, y, z = places
@@ -213,7 +219,7 @@ def paint_face(at: Layout, places: Array) -> Array:
     if at.head.beard:
         coat(
             canvas,
-            hair_paint(at) * pigment(0.85, 0.85, 0.85, 0) * (1 + 0.05 * curl(6 * places)),
+            hair_paint(at) * pigment(0.85, 0.85, 0.85, 0) * (1 + 0.05 * curl(4 * places)),
             beard_cover(at, abs(x), y, z),
         )
     for feature, height, reach in (
@@ -227,7 +233,7 @@ def paint_face(at: Layout, places: Array) -> Array:
         canvas[:, band] = part
     return canvas
 
-# %% ../../nbs/data/13_paint.ipynb #0958445f
+# %% ../../nbs/data/13_paint.ipynb #01693d65
 def paint_head(at: Layout, places: Array) -> Array:
     """The face below the hairline and hair above it."""
     inside, angle = above_hairline(at, places), strand(at, places)
@@ -236,7 +242,7 @@ def paint_head(at: Layout, places: Array) -> Array:
     coat(
         canvas,
         paint_hair(at, places, angle) * (0.75 + 0.25 * step(inside - 0.05, 0.12)),
-        step(inside + 0.008 * np.sin(90 * angle), 0.025),
+        step(inside + 0.012 * np.sin(90 * angle) * step(places[1] - 0.5, 0.2), 0.03),
     )
     return canvas
 
@@ -244,8 +250,8 @@ def paint_head(at: Layout, places: Array) -> Array:
 def paint_body(at: Layout, places: Array) -> Array:
     """The neck, darker under the jaw, and a round-necked shirt."""
     x, y, z = places
-    canvas: Array = skin_paint(at) * (1 + (SHADOW - 1) * (0.12 + 0.55 * step(y - at.chin + 0.12 - 0.5 * x * x, 0.25)))
-    below = at.chin - 0.2 - 0.36 * (z + 0.5).clip(0) - y
+    canvas: Array = skin_paint(at) * (1 + (SHADOW - 1) * (0.08 + 0.62 * step(y - at.chin + 0.18 - 0.4 * x * x, 0.22)))
+    below = at.collar - 0.36 * (z + 0.5).clip(0) - y
     coat(
         canvas, from_palette(SHIRTS, at.head.shirt, 0.01) * (0.8 + 0.2 * step(below - 0.09, 0.015)), step(below, 0.012)
     )

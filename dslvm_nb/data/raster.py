@@ -102,15 +102,14 @@ def whole_numbers(low: Array, high: Array, limit: int) -> tuple[Array, Array]:
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) + (first + counts - counts.cumsum()).take(owner)
 
-# %% ../../nbs/data/10_raster.ipynb #53686f37
+# %% ../../nbs/data/10_raster.ipynb #3542826b
 def covered_pixels(x: Array, y: Array, size: tuple[int, int]) -> tuple[Array, Array, Array]:
     """Triangle, column and row of each pixel centre inside front-facing triangles with (3, t) corners."""
     triangle, row = whole_numbers(y.min(0), y.max(0), size[0])
     x, y = x.take(triangle, 1), y.take(triangle, 1)
     dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
     crossing = x + (row.astype(y.dtype) - y) * dx / (dy + (dy == 0))
-    far = np.float32(1e6)
-    left, right = (crossing - far * (dy <= 0)).max(0), (crossing + far * (dy >= 0)).min(0)
+    left, right = np.where(dy > 0, crossing, -np.inf).max(0), np.where(dy < 0, crossing, np.inf).min(0)
     span, column = whole_numbers(left - 1e-3, right + 1e-3, size[1])  # rounding must not open a crack
     return triangle.take(span), column, row.take(span)
 

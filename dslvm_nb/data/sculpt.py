@@ -4,7 +4,7 @@
 __all__ = ['spline', 'loft', 'skull_sections', 'nose_relief', 'relief', 'skin_points', 'hair_thickness', 'head_patch',
            'ear_patch', 'body_patch', 'long_hair_patch', 'bun_patch', 'head_mesh', 'landmark_points']
 
-# %% ../../nbs/data/14_sculpt.ipynb #3a122752
+# %% ../../nbs/data/14_sculpt.ipynb #590cad8e
 from functools import partial
 
 import numpy as np
@@ -16,6 +16,7 @@ from dslvm_nb.data.paint import (
     above_hairline,
     bump,
     curl,
+    hanging_strand,
     paint_body,
     paint_hair,
     paint_head,
@@ -51,16 +52,16 @@ def skull_sections(at: Layout) -> Array:
     back = [0.7, 0.25, -0.15, -0.45, -0.72, -0.98, -1.2, -1.38, -1.48, -1.42, -1.17, -0.73, -0.2]
     return np.array([half, np.append(y, at.crown * np.sin(dome)), front, middle, back])
 
-# %% ../../nbs/data/14_sculpt.ipynb #5fc52758
+# %% ../../nbs/data/14_sculpt.ipynb #20ec2a27
 def nose_relief(at: Layout, x: Array, y: Array) -> Array:
     """A ridge that rises to a round tip, with a wing on either side."""
     v, size = y - at.nose_y, 1 - 0.35 * at.child + 0.1 * at.old
-    along = (v / (0.1 - at.nose_y)).clip(0, 1)
+    along = (np.hypot(v.clip(0), 0.07) - 0.07).clip(0, 0.03 - at.nose_y) / (0.03 - at.nose_y)
     bridge = (0.03 + 0.08 * at.head.nose_bridge) * (1 - at.child)
-    height = (bridge + (0.3 - bridge) * (1 - along) ** 1.25) * step(v + 0.085, 0.1) * step(0.25 - y, 0.25)
+    height = (bridge + (0.26 - bridge) * (1 - along) ** 1.25) * step(v + 0.1, 0.115) * step(0.25 - y, 0.25)
     ridge = height * bump(x / (0.11 + (0.66 * at.nose_half - 0.11) * (1 - along)))
-    tip = 0.05 * bump(x / 0.13, v / 0.1)
-    wings = 0.15 * step(1 - ((x / at.nose_half - 0.55) / 0.44) ** 2 - ((v + 0.01) / 0.115) ** 2, 0.9)
+    tip = 0.075 * bump(x / 0.15, (v - 0.02) / 0.12)
+    wings = 0.125 * step(1 - ((x / at.nose_half - 0.55) / 0.44) ** 2 - ((v + 0.01) / 0.115) ** 2, 0.9)
     return np.asarray(size * (((ridge + tip) ** 3 + wings**3 + 1e-12) ** (1 / 3)))
 
 # %% ../../nbs/data/14_sculpt.ipynb #2f5ddc72
@@ -95,26 +96,28 @@ def skin_points(at: Layout, sections: Array, angle: Array) -> Array:
     points[2][face] += relief(at, abs(points[0][face]), points[1][face]) * step(front[face] - 0.35, 0.25)
     return points
 
-# %% ../../nbs/data/14_sculpt.ipynb #f839ed03
+# %% ../../nbs/data/14_sculpt.ipynb #a86410b6
 def hair_thickness(at: Layout) -> float:
     """How far the hair stands off the top of the skull."""
-    return (0.1 + 0.2 * at.head.hair_volume + 0.12 * at.head.curls) * (1 - 0.5 * at.child - 0.25 * at.old)
+    return (0.14 + 0.2 * at.head.hair_volume + 0.1 * at.head.curls) * (1 - 0.5 * at.child - 0.25 * at.old)
 
 
 def head_patch(at: Layout, detail: float) -> Patch:
     """The head, with the scalp pushed outward into hair. Rows and columns crowd where the features are."""
-    t = np.interp(np.linspace(0, 1, int(120 * detail)), [0, 0.12, 0.68, 1], [0.001, 2.5, 7.5, 11.999])
+    t = np.interp(np.linspace(0, 1, int(128 * detail)), [0, 0.1, 0.63, 1], [0.001, 2.5, 7.5, 11.999])
     u = np.linspace(-1, 1, 2 * int(56 * detail) + 1)
-    skin = skin_points(at, spline(skull_sections(at), t)[:, :, None], np.pi * (0.4 * u + 0.6 * u**3))
-    inside = above_hairline(at, skin).clip(0)
-    sides = 0.35 + 0.3 * at.head.hair_length + 0.3 * at.head.curls
+    skin = skin_points(at, spline(skull_sections(at), t)[:, :, None], np.pi * (0.42 * u + 0.2 * u**3 + 0.38 * u**7))
+    inside = above_hairline(at, skin)
+    inside = np.minimum(np.roll(inside, 1, axis=1), np.roll(inside, -1, axis=1)).clip(0)  # lift no bare triangle
+    rise = 0.14 + 0.5 * step(0.4 - skin[1], 0.4)  # the hairline is steep by the ears, so `inside` grows faster there
+    sides = 0.42 + 0.35 * at.head.hair_length + 0.3 * at.head.curls
     thickness = hair_thickness(at) * (sides + (1 - sides) * step(skin[1] - 0.7, 0.7))
-    locks = 0.022 * (1 - at.head.curls) * np.sin(23 * strand(at, skin)) + 0.06 * at.head.curls * curl(skin)
+    locks = 0.022 * (1 - at.head.curls) * np.sin(23 * strand(at, skin)) + 0.05 * at.head.curls * curl(skin)
     outward = skin - np.array([0, 0, -0.2], np.float32)[:, None, None]
-    lift = (thickness + locks) * (1 - np.exp(-inside / 0.16)) / np.sqrt((outward**2).sum(0))
+    lift = (thickness + locks) * (1 - np.exp(-inside / rise)) / np.sqrt((outward**2).sum(0))
     return Patch(skin + lift * outward, partial(paint_head, at), skin)
 
-# %% ../../nbs/data/14_sculpt.ipynb #8b5dd63c
+# %% ../../nbs/data/14_sculpt.ipynb #4beb4a00
 def ear_patch(at: Layout, side: int) -> Patch:
     """A dish with a raised rim, turned out from the side of the head."""
     radius, rise, shadow = np.array(
@@ -129,54 +132,55 @@ def ear_patch(at: Layout, side: int) -> Patch:
     up = 0.34 * size * radius * np.sin(angle)
     out = 0.19 * size * radius * np.cos(angle) * (1 + 0.25 * np.sin(angle)) + 0.15 * up
     x, z = at.side + 0.04 + 0.62 * out + 0.78 * rise + 0.08 * up, -0.25 - 0.78 * out + 0.62 * rise
-    points = np.stack([side * x, up - 0.24, z])
+    tucked = 0.4 * at.long_hair**2  # long hair covers the ears
+    points = np.stack([side * (x - tucked), up - 0.24, z])
     return Patch(
         points,
         lambda places: skin_paint(at) * (1 + (SHADOW - 1) * (0.1 + 0.8 * places[0])),
         np.broadcast_to(shadow, points.shape),
     )
 
-# %% ../../nbs/data/14_sculpt.ipynb #df82e048
+# %% ../../nbs/data/14_sculpt.ipynb #fc374fae
 def body_patch(at: Layout) -> Patch:
     """The neck and the shoulders."""
-    neck, wide = 0.55 + 0.17 * at.build + 0.05 * at.child, 0.92 + 0.18 * at.build - 0.15 * at.child
+    neck, wide = 0.53 + 0.18 * at.build, 0.92 + 0.18 * at.build - 0.2 * at.child
     half = [2.2 * wide, 2.2 * wide, 2.1 * wide, 1.75 * wide, 1.1 * wide, neck + 0.1, neck, neck, neck + 0.05]
-    y = at.chin + np.array([-2.6, -1.8, -1.15, -0.7, -0.42, -0.17, 0.15, 0.55, 1.1])
+    y = at.collar + np.array([-3.2, -1.9, -1.0, -0.5, -0.22, 0.03, 0.35, 0.75, 1.3])
     front = [0.8, 0.8, 0.62, 0.42, 0.3, 0.28, 0.32, 0.38, 0.4]
     back = [-1.3, -1.3, -1.3, -1.2, -1.08, -0.95, -0.85, -0.82, -0.85]
     sections = spline(np.array([half, y, front, np.linspace(-0.45, -0.2, 9), back]), np.linspace(0, 8, 33))
     return Patch(loft(sections[:, :, None], np.linspace(-np.pi, np.pi, 41)), partial(paint_body, at))
 
-# %% ../../nbs/data/14_sculpt.ipynb #a66353ba
+# %% ../../nbs/data/14_sculpt.ipynb #0bd53cd0
 def long_hair_patch(at: Layout, detail: float) -> Patch:
     """Hair that hangs behind the ears and neck. As it shortens it shrinks into the skull."""
     length = at.head.hair_length * (1 - 0.6 * at.child)
-    grown = min(at.head.hair_length / 0.5, 1)
-    half = (at.side + 0.08 + 0.7 * hair_thickness(at)) * (0.6 + 0.4 * grown)
-    end = -0.3 - 2.1 * length
-    y = [end, end + 0.06, end + 0.35, 0.5 * end + 0.1, 0.35, 0.62 * at.crown, 0.9 * at.crown]
-    width = np.array([0.001, 0.8, 1.03, 1.02, 0.97, 0.8, 0.2])
-    depth = (0.4 + 0.6 * grown) * np.array([0.001, 0.4, 0.6, 0.8, 0.95, 0.8, 0.2])
-    middle = np.array([-0.95, -0.95, -0.9, -0.75, -0.55, -0.4, -0.3]) * (0.5 + 0.5 * grown)
+    half = (at.side + 0.08 + 0.7 * hair_thickness(at)) * (0.6 + 0.4 * at.long_hair)
+    end = -0.3 - 2.4 * length
+    y = [*(end + (0.35 - end) * np.array([0, 0.05, 0.24, 0.6, 1])), 0.62 * at.crown, 0.9 * at.crown]
+    width = np.array([0.001, 0.66, 1.0, 1.05, 0.95, 0.74, 0.2])
+    depth = (0.4 + 0.6 * at.long_hair) * np.array([0.001, 0.4, 0.6, 0.8, 0.95, 0.8, 0.2])
+    middle = np.array([-0.95, -0.95, -0.9, -0.75, -0.55, -0.4, -0.3]) * (0.5 + 0.5 * at.long_hair)
     sections = spline(
         np.array([half * width, y, middle + 0.4 * depth, middle, middle - depth]), np.linspace(0, 6, int(44 * detail))
     )
-    points = loft(sections[:, :, None], np.linspace(-np.pi, np.pi, int(64 * detail)))
-    points[2] += (-0.1 - sections[3, :, None]) * 0.75 * (points[0] / half) ** 2  # the sides wrap forward
-    points += 0.06 * at.head.curls * curl(points) * surface_normals(points)
+    points = loft(sections[:, :, None], np.linspace(-np.pi, np.pi, int(72 * detail)))
+    points[2] += (-0.05 - sections[3, :, None]) * 0.75 * (points[0] / half) ** 2  # the sides wrap forward
+    locks = 0.02 * (1 - at.head.curls) * np.sin(23 * hanging_strand(points)) + 0.05 * at.head.curls * curl(points)
+    points += locks * surface_normals(points)
 
     def paint(places: Array) -> Array:
-        x, y, z = places
+        x, _, z = places
         behind_neck = 0.45 * step(0.95 - abs(x), 0.35) * step(z + 1, 0.2)
-        return np.asarray(paint_hair(at, places, 0.6 * (abs(x) - 0.6 * z + 0.03 * np.sin(3 * y))) * (1 - behind_neck))
+        return np.asarray(paint_hair(at, places, hanging_strand(places)) * (1 - behind_neck))
 
     return Patch(points, paint)
 
-# %% ../../nbs/data/14_sculpt.ipynb #23fd56af
+# %% ../../nbs/data/14_sculpt.ipynb #e8d3eec9
 def bun_patch(at: Layout) -> Patch:
     """A ball of hair that rises from inside the crown."""
     latitude = np.linspace(-1.57, 1.57, 17)[:, None]
-    ring, bun = 0.5 * np.cos(latitude), min(at.head.bun / 0.6, 1)
+    ring, bun = 0.5 * np.cos(latitude), min(at.head.bun / 0.6, 1) * (1 - 0.35 * at.child)
     y = at.crown - 0.7 + (0.68 + hair_thickness(at) / 2) * bun + 0.42 * np.sin(latitude)
     points = loft(np.array([ring, y, ring - 0.7, 0 * ring - 0.7, -ring - 0.7]), np.linspace(-np.pi, np.pi, 25))
     return Patch(points, lambda places: 0.92 * paint_hair(at, places, 0.7 * places[0] + 0.4 * places[1] ** 2))
