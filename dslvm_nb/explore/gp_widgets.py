@@ -55,7 +55,7 @@ def tabulate(compute: Any, **stops: Any) -> list[dict[str, Any]]:
     shape = [len(values) for values in stops.values()]
     return [frames(np.reshape(result, (*shape, *np.shape(result[0]))), *stops, step=1e-3) for result in results]
 
-# %% ../../nbs/explore/02_gp_widgets.ipynb #965f2a69
+# %% ../../nbs/explore/02_gp_widgets.ipynb #c7fa4964
 def kernel_widget() -> Widget:
     """Length scales and noise, against draws from the prior and the posterior."""
     lengths, noises = 0.2 * 2 ** (np.arange(19) / 3), np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1])
@@ -82,9 +82,9 @@ def kernel_widget() -> Widget:
         "Lengthen ℓ₂ until the surface no longer depends on x₂: that is how a dimension is switched off. "
         "Then find the ℓ₁ and the noise that make the data most likely.",
         controls=[
-            slider("length_1", "length scale ℓ₁", lengths, lengths[5]),
-            slider("length_2", "length scale ℓ₂", lengths, lengths[5]),
-            slider("noise", "noise, standard deviation", noises, 0.1),
+            slider("length_1", "length scale ℓ₁", lengths, lengths[5], digits=2),
+            slider("length_2", "length scale ℓ₂", lengths, lengths[5], digits=2),
+            slider("noise", "noise, standard deviation", noises, 0.1, digits=2),
         ],
         panels=[
             chart("A prior draw", [], (-3, 3), (-3, 3), **square),

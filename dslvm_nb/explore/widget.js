@@ -232,14 +232,14 @@ const PANELS = { chart, picture, blend };
 
 // ---- Controls and readouts ----
 
-function slider({ name, label, stops, between, digits, unit }, widget) {
+function slider({ name, label, stops, between, digits }, widget) {
   const input = make("input", { type: "range", min: 0, max: (stops.length - 1) * between, "aria-label": label });
   const shown = make("span.value");
   input.oninput = () => widget.move({ [name]: input.valueAsNumber / between });
   const draw = ({ positions, values }) => {
     input.value = Math.round(positions[name] * between);
     input.style.setProperty("--filled", percent(input.value, [0, input.max]));
-    shown.textContent = values[name].toFixed(digits) + unit;
+    shown.textContent = values[name].toFixed(digits);
     input.setAttribute("aria-valuetext", shown.textContent);
   };
   return { node: make("label.slider", {}, make("span", {}, label), shown, input), draw };
@@ -282,14 +282,13 @@ async function render({ model, el }) {
   const figures = spec.panels.map(({ title, width }, i) =>
     make("div.panel", { style: `--width: ${width}` }, make("div.title", {}, title), panels[i].node),
   );
+  const group = (selector, parts) => make(selector, {}, ...parts.map((part) => part.node));
   const reset = make("button.reset", { type: "button" }, "Reset");
   reset.onclick = () => send(mapValues(controls, (control) => control.start));
   const root = make(
     "div.widget",
     { role: "group", "aria-label": spec.title, "data-lm-suppress-shortcuts": "true" }, // or JupyterLab takes the arrow keys
-    make("div.panels", {}, ...figures),
-    make("div.readouts", {}, ...readouts.map((part) => part.node)),
-    make("div.controls", {}, ...inputs.map((part) => part.node)),
+    make("div.panels", {}, ...figures, group("div.readouts", readouts), group("div.controls", inputs)),
     make("div.caption", {}, make("span", {}, make("b", {}, spec.title), ". ", spec.caption), reset),
   );
 

@@ -1,0 +1,4 @@
+project:
+  type: website
+  resources: [katex/]
+metadata-files: [../_quarto.yml, sidebar.yml]
