@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['log_likelihood', 'Posterior', 'exact_posterior', 'predict']
 
-# %% ../../nbs/gp/03_likelihood.ipynb #33a2741e
-from typing import NamedTuple
+# %% ../../nbs/gp/03_likelihood.ipynb #e7f55f8b
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import autograd.numpy as np
+import autograd.numpy as anp
+import numpy as np
 
 from ..core.arrays import Array
 from .gradients import Derived, differentiable, whiten
 
-# %% ../../nbs/gp/03_likelihood.ipynb #aedb14f6
+# %% ../../nbs/gp/03_likelihood.ipynb #8a7deedc
 @differentiable
 def log_likelihood(K: Array, noise: float, factor: Array, n_columns: float, /) -> Derived:
     """log p(Y | X) for the (n, n) kernel matrix `K` and a noise variance. `factor @ factor.T` is `Y @ Y.T`."""
@@ -21,12 +23,12 @@ def log_likelihood(K: Array, noise: float, factor: Array, n_columns: float, /) -
     root, log_determinant = whiten(K + noise * np.eye(n))
     white = root @ factor
 
-    def pullback(g: float) -> tuple[Array, ...]:
-        weights = root.T @ white
-        d_K = g / 2 * (weights @ weights.T - n_columns * (root.T @ root))
-        return d_K, np.trace(d_K), -g * weights
+    def pullback(g: float) -> Iterator[Any]:
+        W = root.T @ white
+        d_K = g / 2 * (W @ W.T - n_columns * (root.T @ root))
+        yield from (d_K, d_K.trace(), -g * W)
 
-    return -(n_columns * (n * np.log(2 * np.pi) + log_determinant) + np.sum(white**2)) / 2, pullback
+    return -(n_columns * (n * np.log(2 * np.pi) + log_determinant) + np.vdot(white, white)) / 2, pullback
 
 # %% ../../nbs/gp/03_likelihood.ipynb #7adc2c25
 class Posterior(NamedTuple):
@@ -41,8 +43,8 @@ def exact_posterior(K: Array, noise: float, Y: Array) -> Posterior:
     root, _ = whiten(K + noise * np.eye(len(K)))
     return Posterior(root.T @ (root @ Y), root.T @ root)
 
-# %% ../../nbs/gp/03_likelihood.ipynb #8b469e31
+# %% ../../nbs/gp/03_likelihood.ipynb #a5b86f49
 def predict(posterior: Posterior, K_new: Array, prior_variance: Array | float) -> tuple[Array, Array]:
     """The mean (k, p) and variance (k,) of the noise-free function, given `K_new` = k(new points, anchors)."""
-    explained = np.sum(np.dot(K_new, posterior.reduction) * K_new, axis=1)
-    return np.dot(K_new, posterior.weights), np.maximum(prior_variance - explained, 0)
+    explained = anp.sum(anp.dot(K_new, posterior.reduction) * K_new, axis=1)
+    return anp.dot(K_new, posterior.weights), anp.maximum(prior_variance - explained, 0)
