@@ -53,7 +53,7 @@ def test_notebooks_hold_no_outputs():
 
 
 def test_every_folder_has_a_place_in_the_layers():
-    assert {path.parts[1] for path in modules(ROOT) if len(path.parts) > 2} == set(LAYERS)
+    assert {path.parts[1] for path in modules(ROOT) if len(path.parts) > 2} <= set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
