@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #566db464
+# %% ../nbs/api.ipynb #c008014f
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from dslvm_nb.explore.gp_widgets import bound_widget as bound_widget
     from dslvm_nb.explore.gp_widgets import diversity_widget as diversity_widget
     from dslvm_nb.explore.gp_widgets import kernel_widget as kernel_widget
+    from dslvm_nb.explore.mapper_widget import mapper_widget as mapper_widget
     from dslvm_nb.explore.plots import plot_relevance as plot_relevance
     from dslvm_nb.explore.plots import save_gif as save_gif
     from dslvm_nb.explore.plots import sheet as sheet
