@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #c008014f
+# %% ../nbs/api.ipynb #b9e2c51e
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.public import read_oil as read_oil
     from dslvm_nb.data.read_faces import read_faces as read_faces
     from dslvm_nb.data.read_grid import read_grid as read_grid
+    from dslvm_nb.explore.editor_widget import editor_widget as editor_widget
     from dslvm_nb.explore.gp_widgets import bound_widget as bound_widget
     from dslvm_nb.explore.gp_widgets import diversity_widget as diversity_widget
     from dslvm_nb.explore.gp_widgets import kernel_widget as kernel_widget
