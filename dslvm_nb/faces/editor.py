@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['limits_of', 'within_limits', 'FaceEditor']
 
-# %% ../../nbs/faces/09_editor.ipynb #af832db9
+# %% ../../nbs/faces/09_editor.ipynb #1630118a
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from ..data.face import Face
 from .appearance import AppearanceModel, check_faces
 from .attributes import OwnAttributes, attributes_of
 from .estimate import invert
-from .retouch import Retoucher
+from .retouch import Retoucher, unfolded
 from .steps import Shapes, exact_step, mapper_step
 from ..mappers.rbf import RBFMapper
 
@@ -78,7 +78,7 @@ def _new_mapper(mapper: Any, rng: np.random.Generator) -> Any:
         copy.random_state = int(rng.integers(2**31))
     return copy
 
-# %% ../../nbs/faces/09_editor.ipynb #e8c5af47
+# %% ../../nbs/faces/09_editor.ipynb #c5744df6
 class FaceEditor(Model):
     """Change one attribute of a face and leave the rest alone (Jayne et al. 2012, made exact).
 
@@ -152,16 +152,22 @@ class FaceEditor(Model):
         wanted = self._wanted(values, exact, now := self._measure(face, values))
         held = _held(hold, exact, wanted, self.attributes_.names)
         steps = {name: mapper_step(self.mappers_[name], now[name], q) for name, q in wanted.items()}
-        u, goal = sum(steps.values(), np.zeros_like(self.appearance_.spread_)), None
+        retoucher, rest = self._retoucher, np.zeros_like(self.appearance_.spread_)
         if exact and wanted != now:
-            u, goal = exact_step(self._retoucher.shapes(face), self._directions, steps, wanted, held)
-        return replace(self._retoucher.apply(face, u, goal), labels=face.labels | self._labels(wanted))
+            u, goal = exact_step(retoucher.shapes(face), self._directions, steps, wanted, held)
+            by_labels = sum((step for name, step in steps.items() if name in self.inverses_), rest)
+            landmarks, change = retoucher.landmarks(face, u, goal), retoucher.texture(by_labels, trim=True)
+        else:
+            u = sum(steps.values(), rest)
+            landmarks, change = retoucher.shapes(face).at(u), retoucher.texture(u)
+        return replace(retoucher.apply(face, landmarks, change), labels=face.labels | self._labels(wanted))
 
     def caricature(self, face: Face, amount: float = 1.5) -> Face:
         "This photo, `amount` (0 to 3) times as far from the mean face: 1 changes nothing, and less makes it plainer."
         check_fitted(self)
-        u = self.appearance_.encode(face) / self.appearance_.spread_
-        return self._retoucher.apply(face, (check_number("amount", amount, 0, 3) - 1) * u)
+        u = (check_number("amount", amount, 0, 3) - 1) * self.appearance_.encode(face) / self.appearance_.spread_
+        landmarks = unfolded(face.landmarks, self._retoucher.shapes(face).at(u))
+        return self._retoucher.apply(face, landmarks, self._retoucher.texture(u))
 
     def _measure(self, face: Face, names: Iterable[str]) -> dict[str, float]:
         check_fitted(self)
@@ -192,7 +198,7 @@ class FaceEditor(Model):
 
     @cached_property
     def _retoucher(self) -> Retoucher:
-        return Retoucher(self.appearance_, self.attributes_)
+        return Retoucher(self.appearance_, self.attributes_, self._directions)
 
     def _summary(self) -> dict[str, Any]:
         return self.appearance_._summary() | {name: f"{a:.4g} to {b:.4g}" for name, (a, b) in self.ranges_.items()}

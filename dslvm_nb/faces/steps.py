@@ -74,14 +74,15 @@ class Shapes(NamedTuple):
 
         return f
 
-# %% ../../nbs/faces/06_steps.ipynb #0ed68e99
+# %% ../../nbs/faces/06_steps.ipynb #d45ee445
 def reach(shapes: Shapes, directions: Mapping[str, Array], goal: Mapping[str, float], u: Array) -> Array:
     "The step near `u` that meets the `goal`."
     step = project(shapes.measurer(list(goal), directions), u, np.array(list(goal.values()))) if goal else u
     if step is None:
         values = ", ".join(f"{name}={value:.4g}" for name, value in goal.items() if name not in directions)
         raise ValueError(
-            f"No face in this model has {values} together. Edit or hold fewer attributes, or fit more faces and components."
+            f"No face in this model has {values} together. "
+            "Edit or hold fewer attributes, or fit more faces and components."
         )
     return step
 
