@@ -85,7 +85,7 @@ def column_names(table: object) -> list[str]:
     """The names of a data frame's columns; none for an array."""
     return [str(name) for name in getattr(table, "columns", [])]
 
-# %% ../../nbs/mappers/01_base.ipynb #b694e06a
+# %% ../../nbs/mappers/01_base.ipynb #e24b2dcf
 class Mapper(RegressorMixin, Model):  # type: ignore[misc]
     """A map from attributes `q` to typical `codes`, of any widths and in any units."""
 
@@ -107,7 +107,7 @@ class Mapper(RegressorMixin, Model):  # type: ignore[misc]
         # Rounding makes rows that are equal but for the last bit equal, in any units.
         self._fit(standardise(x, q_units).round(10), standardise(y, code_units).round(10), labels)
         self.q_units_, self.code_units_, self.flat_codes_ = q_units, code_units, targets.ndim == 1
-        self.n_features_in_, self.q_names_ = x.shape[1], column_names(q)
+        (self.n_rows_, self.n_features_in_), self.q_names_ = x.shape, column_names(q)
         return self
 
     def predict(self, q: ArrayLike) -> Array:
@@ -142,7 +142,11 @@ class Mapper(RegressorMixin, Model):  # type: ignore[misc]
     def _summary(self) -> dict[str, Any]:
         chosen = {name: value for name, value in learned(self).items() if name[:-1] in self.get_params()}
         chosen = {name: value for name, value in chosen.items() if np.isscalar(value)}
-        return {"attributes": self.n_features_in_, "codes": self.code_units_.shape[1]} | chosen
+        return {
+            "rows used": self.n_rows_,
+            "attributes": self.n_features_in_,
+            "codes": self.code_units_.shape[1],
+        } | chosen
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

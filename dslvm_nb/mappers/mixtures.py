@@ -23,7 +23,7 @@ class Mixture(NamedTuple):
     means: Array  # (n, K, d)
     log_variances: Array  # (n, K, d)
 
-# %% ../../nbs/mappers/08_mixtures.ipynb #58219127
+# %% ../../nbs/mappers/08_mixtures.ipynb #0ac584c7
 def log_sum_exp(terms: Array) -> Array:
     """log(sum(exp(terms))) over the last axis, without underflow."""
     m = getval(terms).max(axis=-1)  # it cancels, so it needs no gradient
@@ -31,10 +31,10 @@ def log_sum_exp(terms: Array) -> Array:
     return total
 
 
-def log_components(mixture: Mixture, y: Array) -> Array:
-    """The terms l_c, `(n, K)`, for one code a row."""
+def log_components(mixture: Mixture, y: Array, blur: float = 0) -> Array:
+    """The terms l_c, `(n, K)`, for one code a row; `blur` is added to every squared error."""
     log_weights, means, log_variances = mixture
-    misfit = anp.sum(log_variances + anp.square(y[:, None] - means) * anp.exp(-log_variances), axis=-1)
+    misfit = anp.sum(log_variances + (anp.square(means - y[:, None]) + blur) * anp.exp(-log_variances), axis=-1)
     terms: Array = log_weights - (misfit + y.shape[1] * np.log(2 * np.pi)) / 2
     return terms
 

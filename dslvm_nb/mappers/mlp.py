@@ -19,17 +19,17 @@ from .ridge import ridge_weights
 from .scg import scaled_conjugate_gradients
 from .validation import candidates, held_out_score, last_state, search, splits
 
-# %% ../../nbs/mappers/07_mlp.ipynb #1855a0b1
+# %% ../../nbs/mappers/07_mlp.ipynb #97e22b16
 def hidden(x: Array, U: Array) -> Array:
     """A column of ones, then the tanh units: `(n, 1 + M)`."""
-    h: Array = anp.concatenate([np.ones((len(x), 1)), anp.tanh(U[0] + anp.dot(x, U[1:]))], axis=1)
+    h: Array = anp.concatenate([np.ones((len(x), 1)), anp.tanh(U[0] + x @ U[1:])], axis=1)
     return h
 
-# %% ../../nbs/mappers/07_mlp.ipynb #1f505b31
+# %% ../../nbs/mappers/07_mlp.ipynb #242c55be
 def mlp_loss(U: Array, W: Array, x: Array, y: Array, decay: float) -> float:
     """Squared error plus weight decay."""
     H = hidden(x, U)
-    error = np.vdot(y, y) + anp.sum(W * (anp.dot(anp.dot(H.T, H), W) - 2 * anp.dot(H.T, y)))
+    error = np.vdot(y, y) + anp.sum(W * (H.T @ H @ W - 2 * (H.T @ y)))
     loss: float = error + decay * (anp.sum(W[1:] ** 2) + anp.sum(U[1:] ** 2) / 10)
     return loss
 
@@ -56,7 +56,7 @@ def train_mlp(
     start = np.concatenate([U.ravel(), W.ravel()])
     return map(layers, scaled_conjugate_gradients(lambda w: mlp_loss(*layers(w), x, y, decay), start, tol=1e-4))
 
-# %% ../../nbs/mappers/07_mlp.ipynb #5537955e
+# %% ../../nbs/mappers/07_mlp.ipynb #76df0059
 class MLPMapper(Mapper):
     """One layer of tanh units and linear outputs, trained by at most `max_iter` scaled conjugate gradient steps.
 
@@ -69,7 +69,7 @@ class MLPMapper(Mapper):
         n_hidden: int | None = None,
         *,
         decay: float | None = None,
-        max_iter: int = 100,
+        max_iter: int = 200,
         random_state: RandomState = 0,
     ) -> None:
         self.n_hidden, self.decay, self.max_iter, self.random_state = n_hidden, decay, max_iter, random_state
@@ -83,7 +83,7 @@ class MLPMapper(Mapper):
         def score(n_hidden: int, decay: float) -> float:
             def predict(train: Array, test: Array) -> Array:
                 path = train_mlp(x[train], y[train], n_hidden, decay, self.random_state)
-                (U, W), _ = last_state(path, max_iter)
+                (U, W), _ = last_state(path, min(max_iter, 30))  # enough to rank the settings
                 return np.asarray(hidden(x[test], U) @ W)
 
             return held_out_score(predict, y, folds)

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core.arrays import Array
 
-# %% ../../nbs/mappers/04_ridge.ipynb #cf9f0143
+# %% ../../nbs/mappers/04_ridge.ipynb #ff513931
 def ridge_weights(A: Array, B: Array, penalties: Array) -> Array:
     """Solve `(A + diag(penalties)) W = B`, for one problem or a stack of them."""
-    jitter = 1e-11 * A.max()  # keeps the system solvable when features repeat and nothing is penalised
+    jitter = 1e-11 * (1 + A.max())  # keeps the system solvable when features repeat and nothing is penalised
     return np.linalg.solve(A + np.diag(penalties + jitter), B)
 
 # %% ../../nbs/mappers/04_ridge.ipynb #b2082329
