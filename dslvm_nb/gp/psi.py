@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['BLOCK', 'KEPT', 'psi1', 'psi2']
 
-# %% ../../nbs/gp/07_psi.ipynb #88942923
+# %% ../../nbs/gp/07_psi.ipynb #9cf8bd87
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
+from autograd.numpy.numpy_vjps import unbroadcast
 from scipy import sparse
 
 from ..core.arrays import Array
@@ -22,52 +23,48 @@ from .gradients import Derived, differentiable
 # mallopt(3)). Freeing one untouched block raises it, and spares every evaluation thousands of page faults.
 np.empty(30 * 2**20, dtype=np.uint8);
 
-# %% ../../nbs/gp/07_psi.ipynb #8619990a
-def _coefficients(mu: Array, S: Array, a: Array) -> Derived:
+# %% ../../nbs/gp/07_psi.ipynb #7473c594
+def _coefficients(means: Array, variances: Array | float, weights: Array) -> Derived:
+    mu, S, a = (np.atleast_2d(x).T.copy() for x in (means, variances, weights))  # NumPy is fastest along a long axis
     widening = 1 + a * S
     w = a / widening
-    r0 = -(np.log(widening) + w * mu * mu).sum(axis=1, keepdims=True) / 2
+    r0 = -(np.log(widening) + w * mu * mu).sum(axis=0) / 2
 
     def pullback(g: Array) -> Iterator[Array]:
-        q = mu.shape[1]
-        g0, g1, g2 = g[:, :1], g[:, 1 : 1 + q], g[:, 1 + q :]
-        d_w = (g1 - g0 * mu / 2) * mu - g2 / 2
-        yield w * (g1 - g0 * mu)
-        yield -w * (w * d_w + g0 / 2)
-        yield ((d_w / widening - g0 * S / 2) / widening).sum(axis=0)
+        g0, g1, g2 = g[0], g[1 : 1 + len(mu)], g[1 + len(mu) :]
+        d_w = (g1 - g0 / 2 * mu) * mu - g2 / 2
+        yield (w * (g1 - g0 * mu)).T
+        yield unbroadcast((-w * (w * d_w + g0 / 2)).T, anp.metadata(variances))  # summed over rows that share it
+        yield ((d_w / widening - g0 / 2 * S) / widening).sum(axis=1)
 
-    return np.hstack([r0, w * mu, -w / 2]), pullback  # (n, 1 + 2q)
+    return np.vstack([r0, w * mu, np.broadcast_to(-w / 2, mu.shape)]), pullback  # (1 + 2q, n)
 
-# %% ../../nbs/gp/07_psi.ipynb #f5948618
+# %% ../../nbs/gp/07_psi.ipynb #2791d60f
 def _powers(centres: Array) -> Derived:
-    k, q = centres.shape
-    powers = np.empty((1 + 2 * q, k))
-    powers[0], powers[1 : 1 + q] = 1, centres.T
-    c = powers[1 : 1 + q]
-    np.square(c, out=powers[1 + q :])
-    return powers, lambda g: [(g[1 : 1 + q] + 2 * c * g[1 + q :]).T]
+    c, q = centres.T.copy(), centres.shape[1]
+    return np.vstack([np.ones(len(centres)), c, c * c]), lambda g: [(g[1 : 1 + q] + 2 * c * g[1 + q :]).T]
 
-# %% ../../nbs/gp/07_psi.ipynb #11193f4c
+# %% ../../nbs/gp/07_psi.ipynb #04407175
 @differentiable
-def _bumps(mu: Array, S: Array, Z: Array, a: Array, height: float, /) -> Derived:
+def _bumps(mu: Array, S: Array | float, Z: Array, a: Array, height: float, /) -> Derived:
     rows, back_rows = _coefficients(mu, S, a)
     powers, back_powers = _powers(Z)
-    table = height * np.exp(rows @ powers)
+    table = height * np.exp(rows.T @ powers)
 
     def pullback(g: Array) -> Iterator[Any]:
         d_exponent = g * table
-        d_mu, d_S, d_a = back_rows(d_exponent @ powers.T)
-        yield from (d_mu, d_S, *back_powers(rows.T @ d_exponent), d_a, d_exponent.sum() / height)
+        d_mu, d_S, d_a = back_rows(powers @ d_exponent.T)
+        yield from (d_mu, d_S, *back_powers(rows @ d_exponent), d_a, d_exponent.sum() / height)
 
     return table, pullback
 
-# %% ../../nbs/gp/07_psi.ipynb #c417e81b
+# %% ../../nbs/gp/07_psi.ipynb #09ace1f7
 def psi1(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float) -> Array:
     """The (n, m) mean of k(X, Z) when X is Gaussian with means `mu` (n, q) and variances `S`, (n, q) or (q,).
 
     With `S = 0` it is the kernel matrix itself.
     """
-    Psi1: Array = _bumps(mu, S + np.zeros(mu.shape), Z, alpha, variance)
+    Psi1: Array = _bumps(mu, S, Z, alpha, variance)
     return Psi1
 
 # %% ../../nbs/gp/07_psi.ipynb #e6e88ddf
@@ -80,33 +77,33 @@ def _pairs(m: int) -> tuple[Any, Array]:
     pick = sparse.eye_array(m, format="csr")
     return (pick[first] + pick[second]) / 2, number
 
-# %% ../../nbs/gp/07_psi.ipynb #f8014724
+# %% ../../nbs/gp/07_psi.ipynb #42c6e99f
 BLOCK, KEPT = 2**20, 2**23  # entries in a block (8 MB), and in the largest table that is kept (64 MB)
 
 
 def _blocks(rows: Array, powers: Array) -> Iterator[tuple[Array, Array]]:
     step = max(1, BLOCK // powers.shape[1])
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step]
-        exponents = block @ powers
+    for start in range(0, rows.shape[1], step):
+        block = rows[:, start : start + step]
+        exponents = block.T @ powers
         yield block, np.exp(exponents, out=exponents)
 
-# %% ../../nbs/gp/07_psi.ipynb #b9aeef6c
+# %% ../../nbs/gp/07_psi.ipynb #b61503b0
 @differentiable
-def _midpoint_sums(mu: Array, S: Array, Z: Array, a: Array, /) -> Derived:
+def _midpoint_sums(mu: Array, S: Array | float, Z: Array, a: Array, /) -> Derived:
     average, number = _pairs(len(Z))
     rows, back_rows = _coefficients(mu, S, a)
     powers, back_powers = _powers(average @ Z)
-    kept = list(_blocks(rows, powers)) if len(rows) * powers.shape[1] <= KEPT else None
+    kept = list(_blocks(rows, powers)) if len(mu) * powers.shape[1] <= KEPT else None
     sums = np.sum([np.ones(len(E)) @ E for _, E in kept or _blocks(rows, powers)], axis=0)
 
     def pullback(g: Array) -> Iterator[Array]:
         d_sums = np.bincount(number.ravel(), g.ravel())
         weighted, d_rows, d_powers = powers * d_sums, [], np.zeros(powers.shape)
         for block, E in kept or _blocks(rows, powers):
-            d_rows.append(E @ weighted.T)
-            d_powers += block.T @ E
-        d_mu, d_S, d_a = back_rows(np.vstack(d_rows))
+            d_rows.append(weighted @ E.T)
+            d_powers += block @ E
+        d_mu, d_S, d_a = back_rows(np.hstack(d_rows))
         (d_midpoints,) = back_powers(d_powers * d_sums)
         yield from (d_mu, d_S, average.T @ d_midpoints, d_a)
 
@@ -125,10 +122,10 @@ def _shared_psi2(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: 
     Psi2: Array = G * _gram(psi1(mu, 0.0, Z, w, 1.0))
     return Psi2
 
-# %% ../../nbs/gp/07_psi.ipynb #d5e4b315
+# %% ../../nbs/gp/07_psi.ipynb #c58bcdca
 def psi2(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float) -> Array:
     """The (m, m) mean of k(Z, X) k(X, Z). `S` is (n, q), or (q,) if all rows share it, which is much faster."""
     if anp.ndim(S) < 2:
         return _shared_psi2(mu, S, Z, alpha, variance)
-    Psi2: Array = psi1(Z, 0.0, Z, alpha / 2, variance**2) * _midpoint_sums(mu, S + np.zeros(mu.shape), Z, 2 * alpha)
+    Psi2: Array = psi1(Z, 0.0, Z, alpha / 2, variance**2) * _midpoint_sums(mu, S, Z, 2 * alpha)
     return Psi2
