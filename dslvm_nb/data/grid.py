@@ -150,7 +150,7 @@ class Grid:
         n, m, *shape = self.images.shape
         return f"Grid({n} subjects x {m} conditions, {self.images.dtype} images of shape {tuple(shape)}{gaps})"
 
-# %% ../../nbs/data/00_grid.ipynb #8e3ce30e
+# %% ../../nbs/data/00_grid.ipynb #d581ba75
 _ANGLE_FORMS = (
     r"A(?P<azimuth>[+-]\d+)E(?P<elevation>[+-]\d+)",  # Yale
     r"p(?P<elevation>\d+)_t(?P<azimuth>\d+)",  # 3D Chairs
@@ -168,5 +168,6 @@ def condition_angles(conditions: Iterable[str], step: float = 1) -> Array:
         matches = [match for name in names if (match := re.fullmatch(form, name, re.IGNORECASE))]
         if names and len(matches) == len(names):
             parts = ["angle"] if "angle" in form else ["azimuth", "elevation"]
-            return np.array([match.group(*parts) for match in matches], float) * np.float64(step)
+            degrees: Array = step * np.array([match.group(*parts) for match in matches], float)
+            return degrees
     raise ValueError(f"Conditions must all look like 'A+035E-20', 'p020_t035' or '35' for angles; got {brief(names)}.")

@@ -21,13 +21,13 @@ import numpy as np
 from ..core.arrays import Array
 from .files import list_files
 
-# %% ../../nbs/data/20_public.ipynb #123a23ad
+# %% ../../nbs/data/20_public.ipynb #e52243ab
 @dataclass(frozen=True)
 class PublicSet:
     reader: str
     terms: str
     url: str | None = None
-    checksum: str | None = None
+    checksum: str = ""
 
 
 _COIL = "http://www.cs.columbia.edu/CAVE/databases/SLAM_coil-20_coil-100"
@@ -72,7 +72,7 @@ PUBLIC_SETS = {
     ),
 }
 
-# %% ../../nbs/data/20_public.ipynb #0aa3286c
+# %% ../../nbs/data/20_public.ipynb #865a7b95
 def _check_members(members: list[tuple[str, int, bool]], target: Path) -> None:
     """Each member is its name, its size, and whether it is a plain file or folder."""
     for name, _, plain in members:
@@ -91,9 +91,12 @@ def _unpack(archive: Path, target: Path) -> None:
     else:
         with tarfile.open(archive) as tar:
             _check_members([(m.name, m.size, m.isfile() or m.isdir()) for m in tar], target)
+            tar.fileobj.seek(tar.offset)  # tarfile takes a cut between two members for the end
+            if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise ValueError("it stops before its end")
             tar.extractall(target, filter="data")
 
-# %% ../../nbs/data/20_public.ipynb #dbc60cfc
+# %% ../../nbs/data/20_public.ipynb #1a06d083
 def download(public: PublicSet, target: Path) -> None:
     """Show a set's terms, then fetch it, check it and unpack it as the folder `target`."""
     import pooch
@@ -106,10 +109,13 @@ def download(public: PublicSet, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".partial-", dir=target.parent) as work:
-            fetch = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16)
-            archive = pooch.retrieve(public.url, public.checksum, Path(public.url).name, work, downloader=fetch)
-            (unpacked := Path(work, "unpacked")).mkdir()
-            _unpack(Path(archive), unpacked)
+            archive, unpacked = Path(work, Path(public.url).name), Path(work, "unpacked")
+            pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16)(public.url, str(archive), None)
+            algorithm, _, digest = public.checksum.partition(":")
+            if digest and pooch.file_hash(str(archive), algorithm) != digest:
+                raise ValueError(f"its {algorithm.upper()} checksum is not the published one")
+            unpacked.mkdir()
+            _unpack(archive, unpacked)
             if not target.exists():  # another process may have finished first
                 unpacked.rename(target)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_faces']
 
-# %% ../../nbs/data/09_read_faces.ipynb #49b27f1a
+# %% ../../nbs/data/09_read_faces.ipynb #9235e27e
 import os
 import re
 from collections import Counter
@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from .public import find_folder
 
 from ..core.arrays import Array
 from ..core.checks import check_count, check_memory
@@ -22,7 +21,8 @@ from .files import by_short_name, fold, list_files, natural_order, tidy
 from .grid import brief
 from .labels import Labels, read_labels
 from .landmarks import LANDMARK_ENDINGS, read_landmarks
-from .photos import PHOTO_ENDINGS, Photo, in_threads, read_header, read_photo
+from .photos import PHOTO_ENDINGS, Header, Photo, for_each_photo, read_header, read_photo
+from .public import find_folder
 from .recognise import common_scheme, is_upright
 
 # %% ../../nbs/data/09_read_faces.ipynb #4234ac8c
@@ -113,7 +113,7 @@ def _on_upright_photo(landmarks: Array, photo: Photo, scheme: Scheme, path: Path
         "shown. Save it without the tag, the way up that it was marked."
     )
 
-# %% ../../nbs/data/09_read_faces.ipynb #c3c511dc
+# %% ../../nbs/data/09_read_faces.ipynb #d73664b9
 def _on_pixels(landmarks: Array, photo: Photo, path: Path) -> Array:
     full, now = np.array(photo.full_size[::-1]), np.array(photo.pixels.shape[1::-1])
     if np.all((landmarks > -1) & (landmarks < full), axis=1).mean() < 0.5 or np.ptp(landmarks, axis=0).min() < 2:
@@ -125,15 +125,14 @@ def _on_pixels(landmarks: Array, photo: Photo, path: Path) -> Array:
     return landmarks if (now == full).all() else (landmarks + 0.5) * now / full - 0.5
 
 
-def _scales(photos: list[Path], max_side: int | None) -> list[float]:
+def _scales(headers: list[Header], max_side: int | None) -> list[float]:
     """The factor by which each photo is shrunk, once they are known to fit in memory."""
-    headers = [read_header(photo) for photo in photos]
     scales = [min(1, max_side / max(h.height, h.width)) if max_side else 1 for h in headers]
     n_bytes = sum(h.height * h.width * h.channels * h.itemsize * scale**2 for h, scale in zip(headers, scales))
-    check_memory(n_bytes, f"Reading {len(photos):,} photos", "Shrink them with max_side=")
+    check_memory(n_bytes, f"Reading {len(headers):,} photos", "Shrink them with max_side=")
     return scales
 
-# %% ../../nbs/data/09_read_faces.ipynb #933df836
+# %% ../../nbs/data/09_read_faces.ipynb #092f9f56
 def read_faces(
     folder: str | os.PathLike[str],
     scheme: Scheme | str | None = None,
@@ -161,11 +160,12 @@ def read_faces(
     stems = {fold(photo.stem) for photo in photos}
     spare = [file for file in set(files) - set(marked) if fold(file.stem) not in stems]
     rows = _labels(names, _table_among(sorted(spare)) if labels is None else labels or None)
-    scales = _scales(photos, max_side)
+    headers = [read_header(photo) for photo in photos]
+    scales = _scales(headers, max_side)
 
     def read_face(i: int) -> Face:
         photo = read_photo(photos[i], scale=scales[i])
         landmarks = _on_pixels(_on_upright_photo(shapes[i], photo, order, photos[i]), photo, photos[i])
         return Face(photo.pixels, landmarks, names[i], rows[i], order)
 
-    return in_threads(read_face, range(len(photos)))
+    return for_each_photo(read_face, range(len(photos)), headers)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LAYOUTS', 'YALE_AMBIENT', 'Cells', 'EXPECTED', 'read_grid']
 
-# %% ../../nbs/data/05_read_grid.ipynb #3bbf1852
+# %% ../../nbs/data/05_read_grid.ipynb #c98097f9
 import os
 import re
 import warnings
@@ -13,11 +13,11 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from .public import find_folder
 
 from .files import by_short_name, fold, list_files, natural_order, tidy
 from .grid import Grid, Pick, brief, positions
 from .photos import PHOTO_ENDINGS, read_stack
+from .public import find_folder
 
 # %% ../../nbs/data/05_read_grid.ipynb #0f7818dd
 LAYOUTS = (
@@ -41,7 +41,7 @@ def _compiled(pattern: str | re.Pattern[str]) -> re.Pattern[str]:
         raise ValueError(f"pattern={pattern!r} must mark both parts, as in '{{subject}}_light{{condition}}'.")
     return regex
 
-# %% ../../nbs/data/05_read_grid.ipynb #1dd4eead
+# %% ../../nbs/data/05_read_grid.ipynb #04a793e7
 Cells = dict[str, tuple[str, str]]  # a photo's path -> its subject and condition
 
 
@@ -49,40 +49,40 @@ def _matched(names: list[str], pattern: str | re.Pattern[str]) -> Cells:
     regex, cells = _compiled(pattern), {}
     for name in names:
         parts = ["", *name.split("/")]
-        tails = ["/".join(parts[i:]) for i in reversed(range(len(parts)))]
+        tails = ("/".join(parts[i:]) for i in reversed(range(len(parts))))
         matches = (regex.fullmatch(form) for tail in tails for form in (tail.rpartition(".")[0], tail))
         if match := next((m for m in matches if m and m["subject"] and m["condition"]), None):
             cells[name] = tidy(match["subject"]), tidy(match["condition"])
     return cells
 
-# %% ../../nbs/data/05_read_grid.ipynb #35fe7c6c
+# %% ../../nbs/data/05_read_grid.ipynb #72e99f34
 EXPECTED = (
     "Expected two or more subjects under the same conditions: ann/left.png, ann/right.png, bob/left.png, ... or "
     "ann__left.png, bob__left.png, ... For other names give a pattern, such as pattern='{subject}_light{condition}'."
 )
 
 
-def _why_no_grid(cells: Cells) -> str | None:
-    pairs = {(fold(subject), fold(condition)) for subject, condition in cells.values()}
-    if len({subject for subject, _ in pairs}) < 2:
-        return "there is only one subject"
-    if len({condition for _, condition in pairs}) == len(pairs):
-        return "no two subjects have a condition in common"
-    return None
+def _pairable(cells: Cells) -> Cells:
+    """Less the subjects who share no condition with another, such as a folder of results."""
+    folded = {name: (fold(subject), fold(condition)) for name, (subject, condition) in cells.items()}
+    n_subjects = Counter(condition for _, condition in set(folded.values()))
+    sharing = {subject for subject, condition in folded.values() if n_subjects[condition] > 1}
+    return {name: cell for name, cell in cells.items() if folded[name][0] in sharing}
 
 
 def _find_cells(names: list[str], pattern: str | re.Pattern[str] | None, folder: Path) -> Cells:
-    problems = []
-    for layout in LAYOUTS if pattern is None else [pattern]:
-        cells = _matched(names, layout)
-        if len(cells) > (len(names) / 2 if pattern is None else 0):
-            if not (problem := _why_no_grid(cells)):
-                return cells
-            problems.append(problem)
-    unmatched = (
+    problem = (
         "there is only one subject, or the names fit no layout" if pattern is None else f"no name fits {pattern!r}"
     )
-    raise ValueError(f"In {folder}, {(*problems, unmatched)[0]}. Found {brief(names)}. {EXPECTED}")
+    enough = len(names) // 2 + 1 if pattern is None else 1
+    for layout in LAYOUTS if pattern is None else [pattern]:
+        cells = _matched(names, layout)
+        if len(pairable := _pairable(cells)) >= enough:
+            return pairable
+        if len(cells) >= enough:
+            alone = len({fold(subject) for subject, _ in cells.values()}) == 1
+            problem = "there is only one subject" if alone else "the subjects have no condition in common"
+    raise ValueError(f"In {folder}, {problem}. Found {brief(names)}. {EXPECTED}")
 
 # %% ../../nbs/data/05_read_grid.ipynb #2df6774a
 def _spellings(names: list[str]) -> list[str]:
@@ -114,7 +114,7 @@ def _photos_in(folder: Path) -> dict[str, Path]:
         raise ValueError(f"There are no photos in {folder}. {EXPECTED}")
     return by_short_name(files)
 
-# %% ../../nbs/data/05_read_grid.ipynb #12d6956d
+# %% ../../nbs/data/05_read_grid.ipynb #a7dcfbfc
 def read_grid(
     folder: str | os.PathLike[str],
     pattern: str | re.Pattern[str] | None = None,
@@ -132,7 +132,9 @@ def read_grid(
     photos = _photos_in(root)
     cells = _find_cells(list(photos), pattern, root)
     if strays := [name for name in photos if name not in cells]:
-        warnings.warn(f"Left out, because their names do not fit the layout: {brief(strays)}.", stacklevel=2)
+        warnings.warn(
+            f"Left out, because they do not fit the layout or match no other subject: {brief(strays)}.", stacklevel=2
+        )
 
     everyone = _spellings([subject for subject, _ in cells.values()])
     who = [everyone[i] for i in positions(subjects, everyone, "subject")]
