@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FRAMES', 'CLOTHS', 'bar', 'legs', 'back', 'arms', 'chair_mesh', 'chair_picture', 'chair_grid']
 
-# %% ../../nbs/data/16_chairs.ipynb #7c4fdc1b
+# %% ../../nbs/data/16_chairs.ipynb #1a53c494
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,8 +13,7 @@ from ..core.arrays import Array
 from ..core.checks import RandomState, as_generator, check_count, check_number
 from .grid import Grid
 from .light import light_axes, shade
-from .paint import pigment
-from .raster import Camera, Mesh, Patch, blank_images, develop, look, rotation, unit
+from .raster import Camera, Mesh, Patch, blank_images, develop, look, pigment, rotation, unit
 
 # %% ../../nbs/data/16_chairs.ipynb #9cb3f209
 def bar(path: ArrayLike, width: float, depth: float, paint: Array, across: ArrayLike = (1, 0, 0)) -> Patch:
@@ -109,11 +108,11 @@ def chair_mesh(number: int, rng: np.random.Generator) -> Mesh:
     parts = legs(number % 4, half, thick, frame) + back(number % 5, half, top, lean, thick, frame, cloth)
     return Mesh([seat, *parts, *arms(int(rng.choice([0, 0, 1, 1 + (number % 5 > 2)])), half, thick, frame, cloth)])
 
-# %% ../../nbs/data/16_chairs.ipynb #b5b8df7d
+# %% ../../nbs/data/16_chairs.ipynb #a30638d3
 def chair_picture(mesh: Mesh, azimuth: float, elevation: float, size: tuple[int, int]) -> Array:
     """A chair on white, turned by `azimuth` and seen from `elevation` degrees above."""
     turn = rotation(check_number("azimuth", azimuth, -360, 360), check_number("elevation", elevation, -90, 90))
-    seen = look(mesh, Camera(size, (2.85, 2.2), (0, 0.12), turn))
+    seen = look(mesh, Camera(size, (2.95, 2.2), (0, 0.1), turn))
     return develop(seen, shade(seen, light_axes(-30, 35)[2] @ turn, ambient=0.3), (1, 1, 1))
 
 # %% ../../nbs/data/16_chairs.ipynb #a5cf242b

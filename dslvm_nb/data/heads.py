@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BACKDROP', 'portrait_camera', 'photograph', 'check_lights', 'render_head', 'light_directions', 'random_heads',
-           'count_heads', 'head_grid', 'head_face', 'head_faces', 'Head']
+           'count_heads', 'check_seed_is_used', 'head_grid', 'head_face', 'head_faces', 'Head']
 
 # %% ../../nbs/data/15_heads.ipynb #17aa58ce
 from collections.abc import Iterator, Sequence
@@ -79,7 +79,7 @@ def render_head(
     """
     return next(photograph(Layout(head), portrait_camera(size, yaw), [(azimuth, elevation)], colour))
 
-# %% ../../nbs/data/15_heads.ipynb #2164586f
+# %% ../../nbs/data/15_heads.ipynb #20b81d37
 def light_directions(n: int = 32) -> Array:
     """(n, 2) azimuths and elevations in whole degrees: the frontal light, then mirrored pairs from the middle out.
 
@@ -92,7 +92,7 @@ def light_directions(n: int = 32) -> Array:
     radius, angle = np.sqrt((k + 1) / max(pairs, 1)), 0.92 * np.pi * ((0.5 + 0.618034 * k) % 1 - 0.5)
     right = np.column_stack([85 * radius * np.cos(angle), 50 * radius * np.sin(angle)])
     mirrored = np.stack([right, right * [-1, 1]], axis=1).reshape(-1, 2)
-    return np.vstack([[[0, 0]], mirrored, [[0, 60]]])[:n].round() + 0.0  # adding zero turns -0.0 into 0.0
+    return np.vstack([[[0, 0]], mirrored, [[0, 60]]])[:n].round().astype(int)
 
 # %% ../../nbs/data/15_heads.ipynb #a3f93116
 def random_heads(n: int, random_state: RandomState = 0) -> list[Head]:
@@ -104,12 +104,18 @@ def random_heads(n: int, random_state: RandomState = 0) -> list[Head]:
     places = (rng.random(2) + np.arange(check_count("n", n))[:, None] * [0.414214, 0.618034]) % 1
     return [Head(**random_traits(rng, build, skin_tone)) for build, skin_tone in places]
 
-# %% ../../nbs/data/15_heads.ipynb #8e0c62fb
+# %% ../../nbs/data/15_heads.ipynb #5942035b
 def count_heads(name: str, heads: int | Sequence[Head]) -> int:
     """How many heads an argument stands for that is either a number of them or a list."""
     return check_count(name, len(heads) if isinstance(heads, list | tuple) else heads)
 
-# %% ../../nbs/data/15_heads.ipynb #459418f4
+
+def check_seed_is_used(random_state: RandomState, used: bool) -> None:
+    """Refuse a seed other than the default when nothing is drawn at random."""
+    if not used and random_state != 0:
+        raise ValueError("random_state has no effect here, because the heads are given. Leave it out.")
+
+# %% ../../nbs/data/15_heads.ipynb #b4a38de8
 def head_grid(
     n_subjects: int | Sequence[Head] = 6,
     lights: int | ArrayLike = 32,
@@ -124,8 +130,9 @@ def head_grid(
     `n_subjects` is a number of random adults, or a list of `Head`. `lights` is a number for `light_directions`, or
     (azimuth, elevation) pairs, which the names round to whole degrees. The rest is as in `render_head`.
     """
-    directions = light_directions(int(lights)) if isinstance(lights, int | np.integer) else check_lights(lights)
+    directions = light_directions(check_count("lights", lights)) if np.isscalar(lights) else check_lights(lights)
     images = blank_images((count_heads("n_subjects", n_subjects), len(directions)), size, colour)
+    check_seed_is_used(random_state, not isinstance(n_subjects, Sequence))
     heads = n_subjects if isinstance(n_subjects, Sequence) else random_heads(n_subjects, random_state)
     for row, at in zip(images, map(Layout, heads)):
         for k, image in enumerate(photograph(at, portrait_camera(size, yaw), directions, colour)):
@@ -157,7 +164,7 @@ def head_face(
     image = next(photograph(at, camera, [(azimuth, elevation)], colour))
     return Face(image, camera.project(landmark_points(at))[:2].T, name, {"age": head.age}, FGNET)
 
-# %% ../../nbs/data/15_heads.ipynb #62592d96
+# %% ../../nbs/data/15_heads.ipynb #1a50ee2c
 def head_faces(
     n: int | Sequence[Head] = 100,
     size: tuple[int, int] = (96, 80),
@@ -173,6 +180,7 @@ def head_faces(
     """
     rng, images = as_generator(random_state), blank_images((count_heads("n", n),), size, colour)
     spread = check_number("variation", variation, 0, 2) * np.array([25, 12, 8, 6, 0.06, 0.04, 0.025])
+    check_seed_is_used(random_state, variation > 0 or not isinstance(n, Sequence))
     faces = []
     for k, image in enumerate(images):
         head = n[k] if isinstance(n, Sequence) else replace(Head.random(rng), age=rng.uniform(1, 70))
