@@ -170,6 +170,7 @@ def test_every_table_gives_the_same_labels(tmp_path, text, suffix):
         ("name,age\nann,24\nbob,-1\n", "line 3: an age of -1"),
         ("name,age\nann,24\nANN,25\n", "line 3: a second row"),
         ("name;pay\nann;1,250\nbob;900\n", "line 2.*thousands"),
+        ("name;pay\nann;900\nbob;1.250\n", "line 3.*thousands"),
         ('name,hair\nann,"red\nbob,grey\n', "quote"),
         ("name,hair\nann,ch\u00e2tain\n".encode("cp1252"), "UTF-8"),
     ],

@@ -18,7 +18,7 @@ from .grid import brief
 from .photos import PHOTO_ENDINGS
 from .tables import MISSING, Row, is_comment, is_number, read_rows, to_numbers
 
-# %% ../../nbs/data/08_labels.ipynb #163fd6de
+# %% ../../nbs/data/08_labels.ipynb #01c3b163
 MAX_TABLE_BYTES = 50_000_000
 NAME_COLUMN = re.compile(r"((file|image|img|photo|picture|face|subject|person)_?)?(name|id|file|path|image|photo)")
 
@@ -31,8 +31,7 @@ def _most_even(rows: list[Row]) -> int:
     return max(Counter(len(cells) for _, cells in rows if len(cells) > 1).values(), default=0)
 
 
-def _header_and_body(path: Path) -> tuple[list[str], list[Row]]:
-    rows = read_rows(path, MAX_TABLE_BYTES, "\t;|,", _most_even)
+def _header_and_body(rows: list[Row], path: Path) -> tuple[list[str], list[Row]]:
     wide = [i for i, (_, cells) in enumerate(rows[:50]) if len(cells) > 1]
     named = [i for i in wide if any(NAME_COLUMN.fullmatch(_title(cell)) for cell in rows[i][1])]
     starts = named + [i for i in wide if sum(map(bool, rows[i][1])) > 1 and not is_comment(rows[i][1])] + wide
@@ -88,13 +87,13 @@ def _match(names: Sequence[str], header: list[str], body: list[Row]) -> tuple[in
         options += [(column, list(map(of_cell, written)), list(map(of_photo, photos))) for of_cell, of_photo in WAYS]
     return max(options, key=lambda option: len(set(option[1]) & set(option[2])))
 
-# %% ../../nbs/data/08_labels.ipynb #41e4b704
+# %% ../../nbs/data/08_labels.ipynb #7d69dd7d
 Labels = dict[str, float | str]
 Cells = dict[int, str]  # the text on each line
 BLANKS = {"-", "\u2013", "\u2014", "?", ".", "none"}  # missing among numbers, but words among words
 
 
-def _values(columns: dict[str, Cells], path: Path) -> dict[tuple[str, int], float | str]:
+def _values(columns: dict[str, Cells], separator: str, path: Path) -> dict[tuple[str, int], float | str]:
     """The value of each label on each line that has one."""
     words: dict[tuple[str, int], float | str] = {}
     numerals: dict[tuple[str, int], str] = {}
@@ -105,7 +104,8 @@ def _values(columns: dict[str, Cells], path: Path) -> dict[tuple[str, int], floa
             numerals |= filled
         else:
             words |= given
-    numbers = dict(zip(numerals, to_numbers([(line, text) for (_, line), text in numerals.items()], path)))
+    texts = [(line, text) for (_, line), text in numerals.items()]
+    numbers = dict(zip(numerals, to_numbers(texts, path, trust_point=separator != ";")))  # ; goes with decimal commas
     for (label, line), number in numbers.items():
         if label == "age" and number < 0:
             raise ValueError(f"{path}, line {line}: an age of {number:g}. Leave the cell empty if it is unknown.")
@@ -118,11 +118,12 @@ def _label_names(header: list[str], column: int) -> dict[int, str]:
     short = {i: name.removeprefix(prefix) for i, name in enumerate(header) if name and i != column}
     return {i: header[i] if name in header else name for i, name in short.items()}
 
-# %% ../../nbs/data/08_labels.ipynb #a69a86e0
+# %% ../../nbs/data/08_labels.ipynb #b1a8fe60
 def read_labels(path: str | os.PathLike[str], names: Sequence[str]) -> list[Labels]:
     """The labels of each named photo, from a table with a header. `Mouth Width` becomes `mouth_width`."""
     path = Path(path).expanduser()
-    header, body = _header_and_body(path)
+    table, separator = read_rows(path, MAX_TABLE_BYTES, "\t;|,", _most_even)
+    header, body = _header_and_body(table, path)
     column, row_keys, photo_keys = _match(names, header, body)
     wanted = set(photo_keys)
     rows = [(key, line, cells) for key, (line, cells) in zip(row_keys, body) if key in wanted]
@@ -132,7 +133,9 @@ def read_labels(path: str | os.PathLike[str], names: Sequence[str]) -> list[Labe
             f"and the photos are {brief(names)}. Put their names in a column called 'name', or give labels=False."
         )
     titles = _label_names(header, column)
-    values = _values({label: {line: cells[i] for _, line, cells in rows} for i, label in titles.items()}, path)
+    values = _values(
+        {label: {line: cells[i] for _, line, cells in rows} for i, label in titles.items()}, separator, path
+    )
     found: dict[str, Labels] = {}
     for key, line, _ in rows:
         labels = {label: values[label, line] for label in titles.values() if (label, line) in values}

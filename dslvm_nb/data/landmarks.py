@@ -18,9 +18,9 @@ from .face import IBUG68, check_landmarks
 from .recognise import recognise
 from .tables import MISSING, Row, is_comment, is_number, read_lines, read_rows, split_rows, to_numbers
 
-# %% ../../nbs/data/07_landmarks.ipynb #fc8071cb
+# %% ../../nbs/data/07_landmarks.ipynb #0f36edb1
 LANDMARK_ENDINGS = (".pts", ".tem", ".csv", ".tsv", ".txt")
-MAX_LANDMARK_BYTES = 1_000_000
+MAX_LANDMARK_BYTES = 250_000
 MAX_COORDINATE = 100_000
 
 
@@ -79,9 +79,9 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
             break
     return header, [] if start is None else [row for row in rows[start:] if not is_comment(row[1])]
 
-# %% ../../nbs/data/07_landmarks.ipynb #192d0d30
+# %% ../../nbs/data/07_landmarks.ipynb #33fa6df6
 def _table_rows(path: Path) -> list[Row]:
-    rows = read_rows(
+    rows, _ = read_rows(
         path,
         MAX_LANDMARK_BYTES,
         "\t;| ,",

@@ -26,7 +26,7 @@ def read_lines(path: Path, max_bytes: int) -> list[str]:
     except OSError as error:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from error
 
-# %% ../../nbs/data/06_tables.ipynb #fbee9dca
+# %% ../../nbs/data/06_tables.ipynb #d92678ac
 Row = tuple[int, list[str]]
 
 
@@ -45,11 +45,12 @@ def is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("#") and not re.fullmatch(r"#(N/A|#+|[A-Z/0]+[!?])", cells[0])
 
 
-def read_rows(path: Path, max_bytes: int, separators: str, sense: Callable[[list[Row]], int]) -> list[Row]:
-    """A file's rows, split at whichever of the separators gives them the most `sense`."""
+def read_rows(path: Path, max_bytes: int, separators: str, sense: Callable[[list[Row]], int]) -> tuple[list[Row], str]:
+    """A file's rows, and the one of the separators that gives them the most `sense`."""
     lines = read_lines(path, max_bytes)
     try:
-        return split_rows(lines, max(separators, key=lambda s: sense(split_rows(lines[:200], s))), strict=True)
+        separator = max(separators, key=lambda s: sense(split_rows(lines[:200], s)))
+        return split_rows(lines, separator, strict=True), separator
     except csv.Error as error:
         raise ValueError(f"Cannot split {path} into cells: {error}. Look for a stray or unclosed quote.") from error
 
@@ -71,8 +72,10 @@ def _value(text: str, point: str) -> float:
     except ValueError:  # it has thousands marks, or a typographic minus
         return float(re.sub(rf"[^\deE+\-{point}]", "", text.replace("\u2212", "-")).replace(",", "."))
 
-# %% ../../nbs/data/06_tables.ipynb #175da456
-def to_numbers(cells: Sequence[tuple[int, str]], path: Path, largest: float = sys.float_info.max) -> list[float]:
+# %% ../../nbs/data/06_tables.ipynb #972f8e73
+def to_numbers(
+    cells: Sequence[tuple[int, str]], path: Path, largest: float = sys.float_info.max, trust_point: bool = True
+) -> list[float]:
     """The value of each (line number, text). None may be past `largest`, which can settle the style."""
     readings = [
         {
@@ -88,12 +91,12 @@ def to_numbers(cells: Sequence[tuple[int, str]], path: Path, largest: float = sy
         if not reading:
             raise ValueError(f"{path}, line {line}: {text[:40]!r} is not a usable number. Write it like 1234.5.")
         likely = set(reading.values())
-        if len(likely) > 1 and (shown or "," not in text):
+        if len(likely) > 1 and (shown or (trust_point and "," not in text)):
             likely = {reading[point] for point in shown or "."}
         if len(likely) > 1:
             raise ValueError(
                 f"{path}, line {line}: cannot tell whether the mark in {text!r} is for decimals or thousands. "
-                "Write every number with a decimal point and no other mark, like 1234.5."
+                "Write it with no thousands mark, and with fewer or more than three decimals, like 1250 or 1.25."
             )
         values += likely
     return values
