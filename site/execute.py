@@ -49,7 +49,7 @@ def fingerprint(sources: list[str]) -> str:
     versions = sorted(f"{library.name} {library.version}" for library in importlib.metadata.distributions())
     digest = hashlib.sha256(json.dumps([sources, sys.version, versions]).encode())
     for path in sorted(dependencies("\n".join(sources)) | {Path(__file__).resolve()}):
-        digest.update(path.relative_to(ROOT).as_posix().encode() + path.read_bytes())
+        digest.update(os.path.relpath(path, ROOT).encode() + path.read_bytes())
     return digest.hexdigest()
 
 

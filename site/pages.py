@@ -47,7 +47,7 @@ def static_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def only_imports(source: str) -> bool:
-    starts_with_import = re.match(r"(import|from) ", source) is not None
+    starts_with_import = re.match(r"(#.*\n)*(import|from) ", source) is not None
     return starts_with_import and all(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.parse(source).body)
 
 
@@ -66,7 +66,7 @@ def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
                 continue
             is_guide = page == FRONT_PAGE or section(page) == "guides"
             if marks & {"export", "exporti"} or (only_imports(source) and not is_guide):
-                plumbing.append(source)
+                plumbing.append(re.sub(r"^#\|.*\n", "", source, flags=re.M))
                 continue
             cell.source = "#| classes: exported\n" * ("exports" in marks) + source
             cell.outputs, cell.execution_count, cell.metadata = static_outputs(cell.outputs), None, {}

@@ -228,7 +228,54 @@ function blend(panel) {
   return { node, draw };
 }
 
-const PANELS = { chart, picture, blend };
+// The one formula repeated from Python: Kernel in latent/decoder.py, between x and z.
+function covariance({ shared, private: own, linear, offset, variance, rough }, x, z) {
+  const sum = (term) => x.reduce((total, _, d) => total + term(d), 0);
+  const correlation = (alpha) => {
+    const squared = sum((d) => alpha[d] * (x[d] - z[d]) ** 2);
+    return rough ? (1 + Math.sqrt(3 * squared)) * Math.exp(-Math.sqrt(3 * squared)) : Math.exp(-squared / 2);
+  };
+  return variance * (correlation(shared) + sum((d) => linear[d] * x[d] * z[d]) + offset) * correlation(own);
+}
+
+function times(vector, { data, shape: [, columns] }, result = new Float64Array(columns)) {
+  vector.forEach((weight, row) => {
+    for (let i = 0, at = row * columns; i < columns; i++, at++) result[i] += weight * data[at];
+  });
+  return result;
+}
+
+// Draws mean + k(x, anchors) @ weights @ basis, and leaves the uncertainty in the state for the meter.
+function decoder(panel) {
+  const node = pictureCanvas(panel);
+  const [height, width, channels] = panel.mean.shape;
+  const image = blank(node, height, width);
+  const draw = (state) => {
+    const x = panel.point.map((part) => lookup(part, state.positions)).reduce((a, b) => a.map((value, d) => value + b[d]));
+    const k = panel.anchors.map((z) => covariance(panel.kernel, x, z));
+    const rgb = times(times(k, panel.weights), panel.basis, panel.mean.data.slice());
+    for (let pixel = 0; pixel < height * width; pixel++) {
+      for (let c = 0; c < 3; c++) image.data[4 * pixel + c] = 255 * rgb[pixel * channels + (c % channels)];
+      image.data[4 * pixel + 3] = 255;
+    }
+    node.getContext("2d").putImageData(image, 0, 0);
+    const explained = times(k, panel.root).reduce((total, value) => total + value ** 2, 0);
+    state.uncertainty = Math.sqrt(Math.max(covariance(panel.kernel, x, x) - explained, 0) + panel.noise);
+  };
+  return { node, draw };
+}
+
+function meter({ title, text }) {
+  const [bar, shown] = [make("div.meter", { role: "meter", "aria-label": title }), make("b")];
+  const draw = ({ uncertainty }) => {
+    shown.textContent = `${(100 * uncertainty).toFixed(0)}%`;
+    bar.style.setProperty("--filled", shown.textContent);
+    bar.setAttribute("aria-valuenow", Math.min(100, 100 * uncertainty).toFixed(2));
+  };
+  return { node: make("div", {}, bar, make("div.note", {}, shown, " ", text)), draw };
+}
+
+const PANELS = { chart, picture, blend, decoder, meter };
 
 // ---- Controls and readouts ----
 

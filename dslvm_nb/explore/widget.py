@@ -102,7 +102,7 @@ def readout(label: str, value: Part, digits: int = 2) -> Part:
     """A number that follows the controls."""
     return {"label": label, "value": value, "digits": digits}
 
-# %% ../../nbs/explore/01_widget.ipynb #e3113b20
+# %% ../../nbs/explore/01_widget.ipynb #c064a9f8
 class Widget(anywidget.AnyWidget):
     """An interactive figure. `.values` reads and sets its controls, and `.save(path)` writes it as one HTML file."""
 
@@ -131,7 +131,8 @@ class Widget(anywidget.AnyWidget):
     def _html(self) -> str:
         state = json.dumps({"_spec": self._spec, "values": self.values}).replace("<", r"\u003c")  # no "</script>"
         return (
-            f'<div><style>{self._css}</style><script type="application/json" class="dslvm-state">{state}</script>'
+            f'<div class="dslvm-static"><style>{self._css}</style>'
+            f'<script type="application/json" class="dslvm-state">{state}</script>'
             f'<script type="module">{self._esm}\nrenderStatic();</script></div>'
         )
 

@@ -1,0 +1,111 @@
+"""The explorer and the editor away from the site: in a running JupyterLab, and saved as single files."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from driving import error, pixels, press, values, variables, widget
+from playwright.sync_api import expect
+
+import dslvm_nb
+from dslvm_nb.core.storage import save
+from dslvm_nb.explore.widget import INK, Widget, chart, choice, frames, mark, readout, slider
+
+CELL = """import json, pathlib, dslvm_nb
+shown = dslvm_nb.{call}(*(dslvm_nb.load(name + ".npz") for name in {arguments}))
+shown.observe(lambda change: pathlib.Path("{call}.json").write_text(json.dumps(change.new)), "values")
+shown"""
+
+
+class Editor:
+    title, picture, control, call = "The face editor", "After", "aspect ratio", "editor_widget"
+    notebook, arguments, presses = "explore/04_editor_widget.ipynb", ["editor", "face"], 36
+
+    @staticmethod
+    def in_python(settings, editor, face):
+        return editor.edit(face, aspect_ratio=settings["aspect_ratio"]).image
+
+
+@pytest.fixture(params=[Editor], ids=lambda case: case.call)
+def case(request):
+    return request.param
+
+
+def move_and_compare(shown, case):
+    """Press an arrow key until the picture is far from where it began, and compare it with Python's."""
+    before = pixels(shown, case.picture)
+    press(shown, case.control, *["ArrowLeft"] * case.presses)
+    expected = case.in_python(values(shown), *map(variables(case.notebook).get, case.arguments))
+    assert error(pixels(shown, case.picture), expected) < min(3, error(before, expected) / 2)
+
+
+def eventually(condition):
+    for _ in range(900):
+        if result := condition():
+            return result
+        time.sleep(0.2)
+    pytest.fail("JupyterLab did not answer")
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A JupyterLab server of our own: its folder, address and token."""
+    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+    private = {name: str(folder / ".jupyter") for name in ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"]}
+    offline = ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--log-level=ERROR"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options, *offline, "--LabApp.extension_manager=readonly"],
+        cwd=folder,
+        env=os.environ | private | {"JUPYTER_TOKEN": token},
+    )
+    try:
+        eventually(lambda: list(folder.glob(".jupyter/jpserver-*-open.html")))
+        yield folder, json.loads(next(folder.glob(".jupyter/jpserver-*.json")).read_text())["url"], token
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def test_in_jupyterlab(browser, lab, case):
+    folder, url, token = lab
+    for name in case.arguments:
+        save(variables(case.notebook)[name], folder / f"{name}.npz")
+    cells = [nbformat.v4.new_code_cell(CELL.format(call=case.call, arguments=case.arguments))]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / f"{case.call}.ipynb")
+
+    with browser.new_context(viewport={"width": 1300, "height": 1100}) as context:
+        page = context.new_page()
+        page.set_default_timeout(180_000)
+        page.goto(f"{url}lab/workspaces/{case.call}/tree/{case.call}.ipynb?token={token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        shown = widget(page, case.title)
+        move_and_compare(shown, case)
+        expect(page.locator(".dslvm-static")).to_have_count(0)  # this is the live widget, not its stand-in
+        heard = folder / f"{case.call}.json"
+        eventually(lambda: heard.exists() and json.loads(heard.read_text() or "{}") == values(shown))
+
+
+def test_saved_as_one_file(visit, tmp_path, case):
+    getattr(dslvm_nb, case.call)(*map(variables(case.notebook).get, case.arguments)).save(tmp_path / "one.html")
+    move_and_compare(widget(visit((tmp_path / "one.html").as_uri()), case.title), case)
+
+
+def test_names_and_labels_stay_text(visit, tmp_path):
+    text = """Zoë's <b>"best"</b> </script> <!-- & $1"""
+    curve = mark("line", [0, 1], frames([[0, 1], [1, 0]], text), INK, label=text)
+    controls = [slider(text, text, [0, 1], 0), choice("pick", text, [text, "other"])]
+    panels = [chart(text, [curve], (0, 1), (0, 1), xlabel=text)]
+    Widget(text, text, controls, panels, [readout(text, frames(1))]).save(tmp_path / "one.html")
+    page = visit((tmp_path / "one.html").as_uri())
+    assert widget(page, text).text_content().count(text) == 9
+    assert page.title() == text

@@ -1,0 +1,106 @@
+"""The widgets on the built site: each responds, by keyboard and by touch, and shows what Python computes."""
+
+import numpy as np
+import pytest
+from driving import PAGES, SITE, error, pixels, points, press, reading, values, variables, widget
+from scipy.stats import multivariate_normal
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+
+WITH_WIDGETS = [path for path in PAGES if (SITE / path).exists() and "dslvm-state" in (SITE / path).read_text("utf-8")]
+DRAWN = """(root) => [...root.querySelectorAll(".dslvm-panel path, .dslvm-picture, .dslvm-shading")]
+    .map((node) => node.getAttribute("d") ?? node.toDataURL()).join()"""
+GP_PAGE = "explore/02_gp_widgets.html"
+
+
+def all_widgets(page):
+    page.wait_for_function("[...document.querySelectorAll('.dslvm-static')].every((el) => el.lastChild.dataset.values)")
+    return page.locator(".dslvm-widget").all()
+
+
+@pytest.mark.parametrize("path", WITH_WIDGETS)
+def test_every_control_changes_the_picture_by_keyboard(visit, root_url, path):
+    for shown in all_widgets(visit(root_url, path)):
+        start = shown.evaluate(DRAWN)
+        controls = shown.locator("[role=slider], [type=range], [type=radio]:checked")
+        assert controls.count()
+        for control in controls.all():
+            assert control.get_attribute("aria-label")
+            control.press("ArrowRight")
+            if shown.evaluate(DRAWN) == start:  # it began at its right-hand end
+                control.press("ArrowLeft")
+            assert shown.evaluate(DRAWN) != start, control.get_attribute("aria-label")
+            shown.get_by_role("button", name="Reset").press("Enter")
+            assert shown.evaluate(DRAWN) == start
+
+
+@pytest.mark.parametrize("path", WITH_WIDGETS)
+def test_every_control_answers_a_finger_and_fits_a_phone(visit, sub_path_url, path):
+    for shown in all_widgets(visit(sub_path_url, path, phone=True)):
+        assert shown.evaluate("(root) => root.scrollWidth <= root.clientWidth && root.offsetWidth <= innerWidth")
+        for control in shown.locator(".dslvm-pad, [type=range], .dslvm-options").all():
+            pictures, box = set(), control.bounding_box()
+            for x in 0.08, 0.5:
+                control.tap(position={"x": x * box["width"], "y": 14})
+                pictures.add(shown.evaluate(DRAWN))
+            assert len(pictures) == 2
+
+
+def test_kernel_matches_scikit_learn(visit, root_url):
+    shown = widget(visit(root_url, GP_PAGE), "The kernel")
+    press(shown, "length scale ℓ₁", "ArrowRight", "ArrowRight")
+    press(shown, "noise", "ArrowRight")
+    (x, y), (grid, mean), now = points(shown, "data"), points(shown, "mean"), values(shown)
+    peer = GaussianProcessRegressor(RBF(now["length_1"]), alpha=now["noise"] ** 2, optimizer=None).fit(x[:, None], y)
+    expected, deviation = peer.predict(grid[:, None], return_std=True)
+    assert np.allclose(mean, expected, atol=2e-3)
+    assert np.allclose(points(shown, "two standard deviations")[1, : len(grid)], expected - 2 * deviation, atol=2e-3)
+    assert reading(shown, "log likelihood") == pytest.approx(peer.log_marginal_likelihood_value_, abs=0.06)
+
+
+def test_bound_matches_titsias_formula(visit, root_url):
+    shown = widget(visit(root_url, GP_PAGE), "The bound")
+    press(shown, "number of inducing points", "ArrowRight", "ArrowRight")
+    press(shown, "their reach", "ArrowLeft")
+    (x, y), Z = points(shown, "data"), np.unique(points(shown, "inducing inputs")[0])[:, None]
+    k, noise, X = RBF(2.5**-0.5), 0.3**2 * np.eye(len(x)), x[:, None]
+    Q = k(X, Z) @ np.linalg.solve(k(Z), k(Z, X))
+    bound = multivariate_normal(cov=Q + noise).logpdf(y) - np.trace(k(X) - Q) / (2 * noise[0, 0])
+    assert len(Z) == values(shown)["count"] == 7
+    assert reading(shown, "bound") == pytest.approx(bound, abs=0.1)
+    assert reading(shown, "gap") == pytest.approx(multivariate_normal(cov=k(X) + noise).logpdf(y) - bound, abs=0.1)
+
+
+def test_diversity_reads_the_determinant_of_the_points_it_draws(visit, root_url):
+    shown = widget(visit(root_url, GP_PAGE), "The diversity prior")
+    before = reading(shown, "log |K|")
+    press(shown, "weight of the prior", "End")
+    volume = np.linalg.slogdet(RBF(0.25 * np.sqrt(2))(points(shown, "now").T))[1]
+    assert before < reading(shown, "log |K|") == pytest.approx(volume, abs=0.02)
+
+
+def test_mappers_match_python(visit, root_url):
+    from dslvm_nb import RBFMapper
+    from dslvm_nb.explore.mapper_widget import folded_problem
+
+    shown = widget(visit(root_url, "explore/03_mapper_widget.html"), "The mappers")
+    press(shown, "input q", "PageUp", "ArrowRight")
+    q, b = np.array(
+        shown.get_by_role("img", name="RBFMapper").locator("path").last.get_attribute("d")[1:].split("h")[0].split(","),
+        float,
+    )
+    assert q == pytest.approx(values(shown)["q"], abs=1e-4)
+    assert b == pytest.approx(RBFMapper().fit(*folded_problem()).predict(values(shown)["q"]), abs=1e-4)
+
+
+def test_editor_matches_python(visit, root_url):
+    editor, face = map(variables("explore/04_editor_widget.ipynb").get, ["editor", "face"])
+    shown = widget(visit(root_url, "explore/04_editor_widget.html"), "The face editor")
+    assert np.array_equal(pixels(shown, "After"), pixels(shown, "Before"))
+    press(shown, "aspect ratio", "Home")
+    one = editor.edit(face, aspect_ratio=editor.ranges_["aspect_ratio"][0]).image
+    assert error(pixels(shown, "After"), one) < 3 < error(face.image, one) / 2
+    press(shown, "mouth width", "End")
+    press(shown, "age", "PageUp", "PageUp")
+    several = editor.edit(face, **values(shown)).image
+    assert error(pixels(shown, "After"), several) < min(5, error(one, several))
