@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['limits_of', 'within_limits', 'FaceEditor']
 
-# %% ../../nbs/faces/09_editor.ipynb #1630118a
+# %% ../../nbs/faces/09_editor.ipynb #dab22e32
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from ..data.face import Face
 from .appearance import AppearanceModel, check_faces
 from .attributes import OwnAttributes, attributes_of
 from .estimate import invert
-from .retouch import Retoucher, unfolded
+from .retouch import Retoucher, reshape, unfolded
 from .steps import Shapes, exact_step, mapper_step
 from ..mappers.rbf import RBFMapper
 
@@ -78,7 +78,7 @@ def _new_mapper(mapper: Any, rng: np.random.Generator) -> Any:
         copy.random_state = int(rng.integers(2**31))
     return copy
 
-# %% ../../nbs/faces/09_editor.ipynb #c5744df6
+# %% ../../nbs/faces/09_editor.ipynb #1159aedd
 class FaceEditor(Model):
     """Change one attribute of a face and leave the rest alone (Jayne et al. 2012, made exact).
 
@@ -163,11 +163,11 @@ class FaceEditor(Model):
         return replace(retoucher.apply(face, landmarks, change), labels=face.labels | self._labels(wanted))
 
     def caricature(self, face: Face, amount: float = 1.5) -> Face:
-        "This photo, `amount` (0 to 3) times as far from the mean face: 1 changes nothing, and less makes it plainer."
+        "This photo with its shape `amount` (0 to 3) times as far from the mean: 1 changes nothing, less is plainer."
         check_fitted(self)
         u = (check_number("amount", amount, 0, 3) - 1) * self.appearance_.encode(face) / self.appearance_.spread_
         landmarks = unfolded(face.landmarks, self._retoucher.shapes(face).at(u))
-        return self._retoucher.apply(face, landmarks, self._retoucher.texture(u))
+        return replace(face, image=reshape(face.image, face.landmarks, landmarks), landmarks=landmarks)
 
     def _measure(self, face: Face, names: Iterable[str]) -> dict[str, float]:
         check_fitted(self)

@@ -63,14 +63,14 @@ def with_surroundings(before: Array, after: Array) -> tuple[Array, Array]:
         [after, inner + 0.7 * np.insert(inner, 2, 1, 1) @ affine, outer]
     )
 
-# %% ../../nbs/faces/07_retouch.ipynb #dc8b7e12
+# %% ../../nbs/faces/07_retouch.ipynb #f0f4fc53
 def reshape(image: Array, before: Array, after: Array) -> Array:
     "The photo, as floats, with its landmarks moved from `before` to `after`."
     photo = np.ascontiguousarray(scale_image(image))
     source, target = with_surroundings(before, after)
     triangles = triangulate(target)
     moving = (abs(target - source).max(1) > 0.02)[triangles].any(1)
-    warp(photo, source, target, triangles[moving], onto=photo)
+    warp(image, source, target, triangles[moving], onto=photo)
     return photo
 
 # %% ../../nbs/faces/07_retouch.ipynb #3404eb83

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['triangulate', 'whole_numbers', 'spans', 'interpolate', 'sample', 'warp']
 
-# %% ../../nbs/faces/01_warp.ipynb #45882319
+# %% ../../nbs/faces/01_warp.ipynb #74a5117b
 import numpy as np
 from scipy.spatial import Delaunay
 
 from ..core.arrays import Array
+from ..core.checks import white_level
 
 # %% ../../nbs/faces/01_warp.ipynb #0cb325cd
 def triangulate(points: Array) -> Array:
@@ -66,10 +67,12 @@ def sample(image: Array, at: Array) -> Array:
     samples: Array = a.T
     return samples
 
-# %% ../../nbs/faces/01_warp.ipynb #fffe1460
+# %% ../../nbs/faces/01_warp.ipynb #fbfa36c5
 def warp(image: Array, source: Array, target: Array, triangles: Array, onto: Array) -> None:
-    "Paint the mesh `source` of `image` on the C-ordered picture `onto`, stretched to the mesh `target`."
+    "Paint the mesh `source` of `image` on `onto`, a C-ordered picture of floats, stretched to the mesh `target`."
     pixels, at = interpolate(target, triangles, source, onto.shape)
-    colours = sample(image, at)
-    for channel, values in zip(onto.reshape(onto.shape[0] * onto.shape[1], -1).T, colours.T):
-        channel[pixels] = values
+    image, channels = np.ascontiguousarray(image), onto.reshape(onto.shape[0] * onto.shape[1], -1).T
+    for start in range(0, len(pixels), 2**14):  # blocks that fit the processor's cache
+        block = slice(start, start + 2**14)
+        for channel, values in zip(channels, sample(image, at[:, block]).T / white_level(image.dtype)):
+            channel[pixels[block]] = values.astype(onto.dtype)
