@@ -43,7 +43,8 @@ def peer_python(name: str, requirements: Sequence[str]) -> Path:
     if not installed.exists() or installed.read_text() != wanted:
         print(f"Installing {name} in {folder}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True, stdout=sys.stderr)
+        install = [python, "-m", "pip", "install", "--quiet", "--no-compile", *requirements]
+        subprocess.run(install, check=True, stdout=sys.stderr)
         installed.write_text(wanted)
     return python
 

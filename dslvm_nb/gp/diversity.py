@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMS', 'diversity']
 
-# %% ../../nbs/gp/09_diversity.ipynb #c0a878f3
+# %% ../../nbs/gp/09_diversity.ipynb #c777224f
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.checks import check_choice, check_count, check_number
 from .gradients import Derived, differentiable, log_det
-from .kernels import ard_kernel
+from .psi import psi1
 
 # %% ../../nbs/gp/09_diversity.ipynb #635a3215
 @differentiable
@@ -32,12 +32,13 @@ def _cosines(mu: Array, S: Array, /) -> Derived:
 
     return K, pullback
 
-# %% ../../nbs/gp/09_diversity.ipynb #358f3cef
+# %% ../../nbs/gp/09_diversity.ipynb #257ef4f2
 FORMS = ("printed", "normalised", "fixed")
 
 
 def _log_volume(mu: Array, S: Array, form: str, bandwidth: float, jitter: float) -> Any:
-    cosines = ard_kernel(mu, mu, 1 / (2 * bandwidth**2), 1.0) if form == "fixed" else _cosines(mu, S)
+    alpha = np.full(mu.shape[1], 1 / (2 * bandwidth**2))
+    cosines = psi1(mu, 0.0, mu, alpha, 1.0) if form == "fixed" else _cosines(mu, S)
     angles = log_det((1 - jitter) * cosines + jitter * np.eye(len(mu)))
     return angles - anp.sum(anp.log(4 * np.pi * S)) / 2 if form == "printed" else angles
 

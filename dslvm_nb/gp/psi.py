@@ -44,12 +44,14 @@ def _powers(centres: Array) -> Derived:
     c, q = centres.T.copy(), centres.shape[1]
     return np.vstack([np.ones(len(centres)), c, c * c]), lambda g: [(g[1 : 1 + q] + 2 * c * g[1 + q :]).T]
 
-# %% ../../nbs/gp/07_psi.ipynb #04407175
+# %% ../../nbs/gp/07_psi.ipynb #fcf5088c
 @differentiable
 def _bumps(mu: Array, S: Array | float, Z: Array, a: Array, height: float, /) -> Derived:
     rows, back_rows = _coefficients(mu, S, a)
     powers, back_powers = _powers(Z)
-    table = height * np.exp(rows.T @ powers)
+    table = rows.T @ powers
+    np.exp(table, out=table)
+    table *= height
 
     def pullback(g: Array) -> Iterator[Any]:
         d_exponent = g * table
