@@ -37,7 +37,7 @@ def restore(table: Array, units: Array) -> Array:
     mean, scale = units
     return np.asarray(mean + scale * table)
 
-# %% ../../nbs/mappers/01_base.ipynb #1795149c
+# %% ../../nbs/mappers/01_base.ipynb #dc0bc353
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """`values` as finite floats with at most two axes."""
     if values is None:
@@ -64,18 +64,18 @@ def as_rows(values: ArrayLike, name: str, width: int, owner: object) -> tuple[Ar
     table = array.reshape(1, -1) if single else as_table(array)
     if table.shape[1] != width:
         raise ValueError(
-            f"{name} has {table.shape[1]} features, but {type(owner).__name__} is expecting {width} features as input. "
-            f"Pass shape (rows, {width})."
+            f"{name} has shape {array.shape}. Pass shape (rows, {width}). In scikit-learn's words: "
+            f"X has {table.shape[1]} features, but {type(owner).__name__} is expecting {width} features as input."
         )
     return table, single
 
 
-def group_labels(groups: ArrayLike, n_rows: int) -> Array:
-    """A user's group names as the numbers 0, 1, 2, ..."""
+def group_labels(groups: ArrayLike, n_rows: int, used: Array) -> Array:
+    """A user's group names, for the rows `used`, as the numbers 0, 1, 2, ..."""
     names = np.asarray(groups)
     if names.shape != (n_rows,):
         raise ValueError(f"groups has shape {names.shape}. Pass one label for each of the {n_rows} rows.")
-    labels = np.unique(names.astype(str), return_inverse=True)[1]
+    labels = np.unique(names[used].astype(str), return_inverse=True)[1]
     if labels.max() == 0:
         raise ValueError("groups puts every row in one group, so none can be held out. Leave groups out.")
     return labels
@@ -85,7 +85,7 @@ def column_names(table: object) -> list[str]:
     """The names of a data frame's columns; none for an array."""
     return [str(name) for name in getattr(table, "columns", [])]
 
-# %% ../../nbs/mappers/01_base.ipynb #e24b2dcf
+# %% ../../nbs/mappers/01_base.ipynb #5d2e9c1d
 class Mapper(RegressorMixin, Model):  # type: ignore[misc]
     """A map from attributes `q` to typical `codes`, of any widths and in any units."""
 
@@ -99,7 +99,7 @@ class Mapper(RegressorMixin, Model):  # type: ignore[misc]
         if len(x) != len(y):
             raise ValueError(f"q has {len(x)} rows and codes has {len(y)}. Pass one row of each for every sample.")
         rows = self._training_rows(x, y)
-        labels = None if groups is None else group_labels(groups, len(x))[rows]
+        labels = None if groups is None else group_labels(groups, len(x), rows)
         x, y = x[rows], y[rows]
         q_units, code_units = column_units(x), self._code_units(y)
         if not q_units[1].any():

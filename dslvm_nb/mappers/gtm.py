@@ -76,7 +76,7 @@ def train_gtm(y: Array, latent_dim: int, n_centres: int, decay: float) -> Iterat
             return
         (W, variance), before = gtm_step(y, responsibilities(terms), Phi, variance, penalties), objective
 
-# %% ../../nbs/mappers/10_gtm.ipynb #5e06b484
+# %% ../../nbs/mappers/10_gtm.ipynb #6690aedd
 class GTM(Mapper):
     """A curve (`latent_dim=1`) or a sheet (2) through the codes, found without labels by at most `max_iter` EM steps.
 
@@ -119,11 +119,11 @@ class GTM(Mapper):
         y, single = self._standardised(codes)
         return np.asarray(self._embed(y)[0 if single else slice(None)])
 
-    def score(self, q: ArrayLike, codes: ArrayLike | None = None) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike | None = None) -> float:
         """`score(codes)` is their mean log-density; `score(q, codes)` is R squared, as for any mapper."""
-        if codes is not None:
-            return float(super().score(q, codes))
-        log_p = log_sum_exp(self._log_nodes(self._standardised(q)[0]))
+        if y is not None:
+            return float(super().score(X, y))
+        log_p = log_sum_exp(self._log_nodes(self._standardised(X)[0]))
         return float(log_p.mean() - np.log(self.code_units_[1, self.code_units_[1] > 0]).sum())
 
     def _code_units(self, y: Array) -> Array:

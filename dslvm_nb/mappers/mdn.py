@@ -121,7 +121,7 @@ def within_fences(y: Array) -> Array:
     margin = np.where(high > low, 3 * (high - low), np.inf)
     return np.asarray(np.all((low - margin <= y) & (y <= high + margin), axis=1))
 
-# %% ../../nbs/mappers/09_mdn.ipynb #e5cb934b
+# %% ../../nbs/mappers/09_mdn.ipynb #51e59684
 class MDNMapper(Mapper):
     """A network that maps attributes to a mixture of Gaussians with diagonal covariances.
 

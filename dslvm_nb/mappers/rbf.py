@@ -35,7 +35,7 @@ def feature_penalties(n_slopes: int, slope: float, n_bumps: int, ridge: float) -
     """A penalty for each column of `features`; the constant is free."""
     return np.repeat([0, slope, ridge], [1, n_slopes, n_bumps])
 
-# %% ../../nbs/mappers/05_rbf.ipynb #7d7fb1c8
+# %% ../../nbs/mappers/05_rbf.ipynb #ecda53f2
 def mixture(x: Array, n_centres: int, random_state: RandomState) -> tuple[Array, Array]:
     """The means and standard deviations of a mixture of at most `n_centres` round Gaussians, fitted by EM."""
     from sklearn.mixture import GaussianMixture
@@ -47,14 +47,14 @@ def mixture(x: Array, n_centres: int, random_state: RandomState) -> tuple[Array,
     model.fit(sample)
     return model.means_, np.sqrt(model.covariances_)
 
-
+# %% ../../nbs/mappers/05_rbf.ipynb #a30fe9db
 def spread_widths(centres: Array) -> Array:
     """Widths to try: from the extent of the centres down to about the gap between neighbours."""
     distances = np.sort(cdist(centres, centres), axis=1)
     extent = max(distances.max(), 1)
     return np.geomspace(extent, max(distances[:, :2].max(axis=1).mean(), extent / 200), 4)
 
-# %% ../../nbs/mappers/05_rbf.ipynb #7aaef0cf
+# %% ../../nbs/mappers/05_rbf.ipynb #5261a4ab
 class Network(NamedTuple):
     """One candidate: its held-out error, and all that defines it but the weights."""
 
@@ -63,7 +63,7 @@ class Network(NamedTuple):
     widths: Array
     penalties: Array
 
-# %% ../../nbs/mappers/05_rbf.ipynb #a637bf13
+# %% ../../nbs/mappers/05_rbf.ipynb #b3c8780b
 class RBFMapper(Mapper):
     """A straight line plus Gaussian bumps, whose number, width and penalty are chosen by cross-validation.
 
@@ -89,7 +89,7 @@ class RBFMapper(Mapper):
     def _fit(self, x: Array, y: Array, groups: Array | None) -> None:
         check_choice("widths", self.widths, ["spread", "mixture"])
         check_choice("line", self.line, [True, False])
-        held_out = held_out_rows(x, y, groups, 20 if len(x) <= 100 else 10, self.random_state)
+        held_out = held_out_rows(x, y, groups, 32 if len(x) <= 100 else 10, self.random_state)
         tried: list[Network] = []
         for centres, deviations in self._centres(x):
             tried.append(min(self._networks(x, y, held_out, centres, deviations), key=lambda net: net.error))
@@ -113,6 +113,8 @@ class RBFMapper(Mapper):
         penalties = np.array([feature_penalties(n_slopes, s, len(centres), r) for s, r in product(slopes, ridges)])
         for widths in spread_widths(centres) if self.widths == "spread" else [deviations]:
             errors = log_error(held_out_errors(features(x, centres, widths, self.line), y, held_out, penalties))
+            if self.ridge is None:
+                errors[np.exp(errors) > 100 * penalties[:, -1]] = np.inf  # too small a penalty for this much noise
             yield Network(errors.min(), centres, np.full(len(centres), widths), penalties[errors.argmin()])
 
     def _predict(self, x: Array) -> Array:

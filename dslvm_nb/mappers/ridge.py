@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['ridge_weights', 'held_out_errors']
 
-# %% ../../nbs/mappers/04_ridge.ipynb #fc0b3320
+# %% ../../nbs/mappers/04_ridge.ipynb #9479272a
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.checks import check_memory
 
 # %% ../../nbs/mappers/04_ridge.ipynb #ff513931
 def ridge_weights(A: Array, B: Array, penalties: Array) -> Array:
@@ -16,9 +17,11 @@ def ridge_weights(A: Array, B: Array, penalties: Array) -> Array:
     jitter = 1e-11 * (1 + A.max())  # keeps the system solvable when features repeat and nothing is penalised
     return np.linalg.solve(A + np.diag(penalties + jitter), B)
 
-# %% ../../nbs/mappers/04_ridge.ipynb #b2082329
+# %% ../../nbs/mappers/04_ridge.ipynb #d22c615b
 def held_out_errors(Phi: Array, Y: Array, held_out: Array, candidates: Array) -> Array:
     """The mean squared held-out error `(candidates, d)` of each code, for each row of penalties in `candidates`."""
+    m, d = Phi.shape[1], Y.shape[1]
+    check_memory(40 * len(held_out) * m * (m + d), f"Mapping {m} features to {d} codes", "Use fewer columns")
     A_g = np.stack([Phi[out].T @ Phi[out] for out in held_out])  # (folds, m, m)
     B_g = np.stack([Phi[out].T @ Y[out] for out in held_out])  # (folds, m, d)
     A_rest, B_rest = A_g.sum(axis=0) - A_g, B_g.sum(axis=0) - B_g

@@ -27,7 +27,7 @@ def support_weights(x: Array, y: Array, C: float, width: float, epsilon: float) 
         pulls[machine.support_, j], constants[j] = machine.dual_coef_[0], machine.intercept_[0]
     return pulls, constants
 
-# %% ../../nbs/mappers/11_svr.ipynb #a5c1394d
+# %% ../../nbs/mappers/11_svr.ipynb #7e74df1d
 class SVRMapper(Mapper):
     """Support vector regression with a Gaussian kernel, one machine for each code, on at most 10,000 rows.
 
@@ -62,7 +62,7 @@ class SVRMapper(Mapper):
                 pulls, constants = support_weights(x[train], some[train], C, width, epsilon)
                 return np.asarray(bumps(x[test], x[train], width) @ pulls + constants)
 
-            return held_out_score(predict, some, folds)
+            return held_out_score(predict, some, folds, power=1)
 
         best = search(options, score)
         self.pulls_, self.constants_ = support_weights(x, y, **best)

@@ -41,16 +41,18 @@ def splits(x: Array, y: Array, groups: Array | None, random_state: RandomState) 
     step = 1 + len(x) // 1500
     return [(np.flatnonzero(~out)[::step], np.flatnonzero(out)[::step]) for out in held_out]
 
-# %% ../../nbs/mappers/02_validation.ipynb #7f22fbc6
-def log_error(squared_error: Array) -> Array:
-    """The mean over the last axis of the log of standardised squared errors; errors under 1e-8 count alike."""
-    return np.asarray(np.log(squared_error + 1e-8).mean(axis=-1))
+# %% ../../nbs/mappers/02_validation.ipynb #55611801
+def log_error(errors: Array) -> Array:
+    """The log of the mean, over the last axis, of standardised errors; errors under 1e-8 count alike."""
+    return np.asarray(np.log(errors.mean(axis=-1) + 1e-8))
 
 
-def held_out_score(predict: Callable[[Array, Array], Array], y: Array, folds: list[tuple[Array, Array]]) -> float:
+def held_out_score(
+    predict: Callable[[Array, Array], Array], y: Array, folds: list[tuple[Array, Array]], power: int = 2
+) -> float:
     """The score of `predict(train, test)`, which fits to the rows `train` and predicts the rows `test`."""
     errors = np.vstack([predict(train, test) - y[test] for train, test in folds])
-    return float(log_error(np.mean(errors**2, axis=0)))
+    return float(log_error(np.mean(np.abs(errors) ** power, axis=0)))
 
 # %% ../../nbs/mappers/02_validation.ipynb #0f1b3403
 def search(options: Mapping[str, Sequence[Any]], score: Callable[..., float]) -> dict[str, Any]:
