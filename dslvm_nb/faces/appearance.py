@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['combined_modes', 'who', 'check_face', 'check_faces', 'check_order', 'read_texture', 'AppearanceModel']
 
-# %% ../../nbs/faces/04_appearance.ipynb #40f4024c
+# %% ../../nbs/faces/04_appearance.ipynb #cf505a5f
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,11 +20,12 @@ from dslvm_nb.core.checks import (
     check_fitted,
     check_memory,
     check_number,
+    scale_image,
     white_level,
 )
 from ..core.estimator import Model
 from ..data.face import Face, Scheme
-from .alignment import align, mean_shape
+from .alignment import align, fit_pose, mean_shape
 from .components import principal_components
 from .texture import Frame, frame_for, is_colour, normalise, with_channels
 
@@ -36,7 +37,7 @@ def combined_modes(X: Array, G: Array, k: int, w: float) -> tuple[Array, Array]:
     C_s, C_g = np.hsplit(C, [len(P_s)])
     return C_s @ P_s / w, C_g.astype(G.dtype) @ P_g
 
-# %% ../../nbs/faces/04_appearance.ipynb #5ae5fc4c
+# %% ../../nbs/faces/04_appearance.ipynb #abf41b9f
 def who(face: Face) -> str:
     "A face's name, for a message."
     return f"Face {face.name!r}" if face.name else "The face"
@@ -53,7 +54,7 @@ def check_face(face: Face, n_points: int | None = None, scheme: Scheme | None = 
             f"{who(face)} has its landmarks in the order {face.scheme.name!r}, but the model's faces "
             f"have the order {scheme.name!r}. Fit one model for each scheme."
         )
-    low, high = face.landmarks.min(0), face.landmarks.max(0)
+    low, high = np.sort(face.landmarks, axis=0)[[0, -1]]
     if (
         (high - low).min() < 2
         or min(face.image.shape[:2]) < 2
@@ -68,8 +69,9 @@ def check_face(face: Face, n_points: int | None = None, scheme: Scheme | None = 
 
 def check_faces(faces: Iterable[Face]) -> tuple[list[Face], Scheme | None]:
     "Faces to learn from, as a list, and the scheme that they state."
-    faces = [faces] if isinstance(faces, Face | str) else list(faces)
-    check_face(faces[0]) if faces else None
+    faces = list(faces) if isinstance(faces, Iterable) and not isinstance(faces, str) else [cast(Face, faces)]
+    for face in faces[:1]:
+        check_face(face)
     if len(faces) < 3:
         raise ValueError(f"Fitting needs at least 3 faces; got {len(faces)}.")
     scheme = next((face.scheme for face in faces if isinstance(face, Face) and face.scheme), None)
@@ -97,7 +99,7 @@ def read_texture(frame: Frame, face: Face, channels: int) -> tuple[Array, float,
     white = white_level(face.image.dtype)
     return g, gain / white, offset / white
 
-# %% ../../nbs/faces/04_appearance.ipynb #c8fb737e
+# %% ../../nbs/faces/04_appearance.ipynb #214c77db
 class AppearanceModel(Model):
     """A reversible code for faces, from the principal components of their shapes and textures.
 
@@ -131,7 +133,7 @@ class AppearanceModel(Model):
             G[i], exposures[i, 0], exposures[i, 1] = read_texture(frame, face, channels)
         aligned = align(shapes, frame.points)
         check_order(faces, aligned, frame.points)
-        x_bar, g_bar = aligned.mean(0), G.mean(0, dtype=float).astype(np.float32)
+        x_bar, g_bar = aligned.mean(0), G.mean(0)
         X = (aligned - x_bar).reshape(n, -1)
         G -= g_bar
 
@@ -163,14 +165,17 @@ class AppearanceModel(Model):
         check_fitted(self)
         if isinstance(faces, Iterable) and not isinstance(faces, str | np.ndarray):
             return np.array([self.encode(face) for face in faces]).reshape(-1, len(self.spread_))
-        self.check(faces)
-        x, g = align(faces.landmarks, self.frame_.points), read_texture(self.frame_, faces, self.channels_)[0]
+        self.check(face := cast(Face, faces))
+        x, g = align(face.landmarks, self.frame_.points), read_texture(self.frame_, face, self.channels_)[0]
         from_shape = self.weight_**2 * np.tensordot(self.shape_modes_, x - self.mean_shape_)
         code: Array = from_shape + self.texture_modes_ @ (g - self.mean_texture_)
         return code
 
-    def decode(self, code: ArrayLike) -> Face:
-        "The face that a code stands for, at the training photos' usual exposure, on white."
+    def decode(self, code: ArrayLike, like: Face | None = None) -> Face:
+        """The face that a code stands for: on white, at the training photos' usual exposure.
+
+        With `like`, it is drawn over that photo instead, in its pose and at its exposure.
+        """
         check_fitted(self)
         b = np.asarray(code, float)
         if b.shape != self.spread_.shape:
@@ -178,11 +183,21 @@ class AppearanceModel(Model):
         check_finite("code", b)
         x = self.mean_shape_ + np.tensordot(b, self.shape_modes_, 1)
         g = self.mean_texture_ + b.astype(np.float32) @ self.texture_modes_
-        white = 1.0 if self.offset_ <= 1 else self.offset_ + 4 * self.gain_  # floats keep their own units
-        texture = (self.gain_ * g + self.offset_).clip(0, white).reshape(self.channels_, -1).T
-        image = np.full((*self.frame_.nearest.shape, self.channels_), white)
-        self.frame_.draw(texture, x, onto=image)
-        return Face(image if self.channels_ == 3 else image[..., 0], x, scheme=self.scheme_)
+        gain, offset = self.gain_, self.offset_
+        if like is not None:
+            self.check(like)
+            _, gain, offset = read_texture(self.frame_, like, self.channels_)
+        white = 1.0 if offset <= 1 else offset + 4 * gain  # floats keep their own units
+        if like is None:
+            image = np.full(self.frame_.nearest.shape + (3,) * (self.channels_ == 3), white)
+        else:
+            image, x = (
+                np.ascontiguousarray(scale_image(like.image)),
+                fit_pose(self.frame_.points, like.landmarks).apply(x),
+            )
+        texture = (gain * g + offset).clip(0, white).reshape(self.channels_, -1).T
+        self.frame_.draw(with_channels(texture, 3 if image.ndim == 3 else 1), x, onto=image)
+        return Face(image, x, scheme=self.scheme_)
 
     def distance(self, codes: ArrayLike) -> Array:
         "How unusual each code is: its Mahalanobis distance from the mean face."

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['BROW', 'LENGTHS', 'RATIOS', 'OwnAttributes', 'ends', 'rulers', 'ratio', 'label_of', 'Attributes', 'attributes_of']
 
-# %% ../../nbs/faces/05_attributes.ipynb #d7c00648
+# %% ../../nbs/faces/05_attributes.ipynb #0a6ea772
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def label_of(face: Face, column: str) -> float:
         )
     return value
 
-# %% ../../nbs/faces/05_attributes.ipynb #97e7e90a
+# %% ../../nbs/faces/05_attributes.ipynb #43a245db
 @saveable
 @dataclass(frozen=True)
 class Attributes:
@@ -99,11 +100,11 @@ class Attributes:
         if name in self.columns:
             return np.array([label_of(face, self.columns[name]) for face in faces])
         values = self.measure(np.stack([face.landmarks for face in faces]), name)
-        for i in np.flatnonzero(~np.isfinite(values)):
+        for i in np.flatnonzero(~np.isfinite(values)).tolist():
             raise ValueError(f"{who(faces[i])} has the {name} {values[i]}. Check the landmarks that it is measured on.")
         return values
 
-# %% ../../nbs/faces/05_attributes.ipynb #3ad189c1
+# %% ../../nbs/faces/05_attributes.ipynb #e8c52a74
 OwnAttributes = Mapping[str, Callable[[Array], float] | str] | Iterable[str] | None
 
 
@@ -114,7 +115,7 @@ def _varies(values: Array) -> bool:
 
 def _as_definitions(own: OwnAttributes) -> dict[str, Callable[[Array], float] | str]:
     columns = [own] if isinstance(own, str) else own if isinstance(own, Iterable) else [] if own is None else [own]
-    definitions = dict(own) if isinstance(own, Mapping) else {column: column for column in columns}
+    definitions: dict[str, Any] = dict(own) if isinstance(own, Mapping) else {column: column for column in columns}
     for name, definition in definitions.items():
         if not isinstance(name, str) or not (callable(definition) or isinstance(definition, str)):
             raise ValueError(

@@ -78,7 +78,7 @@ def _new_mapper(mapper: Any, rng: np.random.Generator) -> Any:
         copy.random_state = int(rng.integers(2**31))
     return copy
 
-# %% ../../nbs/faces/09_editor.ipynb #1159aedd
+# %% ../../nbs/faces/09_editor.ipynb #ea212bb0
 class FaceEditor(Model):
     """Change one attribute of a face and leave the rest alone (Jayne et al. 2012, made exact).
 
@@ -119,7 +119,7 @@ class FaceEditor(Model):
             ranges[name], limits[name] = (float(q.min()), float(q.max())), limits_of(q, name in attributes.columns)
             if name in attributes.columns:
                 inverses[name] = invert(g, q, U)
-        vars(self).pop("_retoucher", None)
+        self.__dict__.pop("_retoucher", None)
         self.appearance_, self.attributes_, self.mappers_, self.inverses_ = appearance, attributes, mappers, inverses
         self.ranges_, self.limits_ = ranges, limits
         return self

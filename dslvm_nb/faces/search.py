@@ -6,9 +6,10 @@
 __all__ = ['eyes_of', 'close_up', 'widened', 'describe', 'look', 'ridge', 'displaced', 'corrections', 'likeness',
            'LandmarkFinder']
 
-# %% ../../nbs/faces/10_search.ipynb #dc204c4d
+# %% ../../nbs/faces/10_search.ipynb #e492510d
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -46,7 +47,7 @@ def widened(shapes: Array, outline: Array) -> Array:
     "Shapes `(..., L, 2)` with a ring of points added outside their `outline`."
     return np.concatenate([shapes, 1.25 * shapes[..., outline, :] - 0.25 * shapes.mean(-2, keepdims=True)], -2)
 
-# %% ../../nbs/faces/10_search.ipynb #97f6aaa7
+# %% ../../nbs/faces/10_search.ipynb #26e0d339
 def describe(patches: Array, cell: int = 3) -> Array:
     "Brightness and edges `(n, features)` of normalised patches `(n, h, w)`."
     dy, dx = np.gradient(patches, axis=(1, 2))
@@ -55,8 +56,8 @@ def describe(patches: Array, cell: int = 3) -> Array:
     doubled = soft / strength
     maps = [0.2 * patches, dx * soft, dy * soft, (dx**2 - dy**2) * doubled, 2 * dx * dy * doubled]
     h, w = (side // cell * cell for side in patches.shape[1:])
-    rows = (sum(m[:, i:h:cell, :w] for i in range(cell)) for m in maps)
-    cells = np.stack([sum(m[..., j::cell] for j in range(cell)) for m in rows], 1)
+    rows = [reduce(np.add, (m[:, i:h:cell, :w] for i in range(cell))) for m in maps]
+    cells = np.stack([reduce(np.add, (m[..., j::cell] for j in range(cell))) for m in rows], 1)
     features: Array = cells.reshape(len(patches), -1) / cell**2
     return features
 

@@ -86,7 +86,7 @@ def reach(shapes: Shapes, directions: Mapping[str, Array], goal: Mapping[str, fl
         )
     return step
 
-# %% ../../nbs/faces/06_steps.ipynb #8c6a9ec8
+# %% ../../nbs/faces/06_steps.ipynb #f4720dd9
 def exact_step(
     shapes: Shapes,
     directions: Mapping[str, Array],
@@ -97,9 +97,11 @@ def exact_step(
     "The step nearest the sum of `steps` that gives the `wanted` values and keeps the `held`; and its measured goal."
     names = sorted([*wanted, *held], key=lambda name: name in directions)  # what can be measured comes first
     now, J = linearise(shapes.measurer(names, directions), np.zeros(len(shapes.modes)))
-    aims = {name: steps[name] @ directions[name] if name in directions else q for name, q in wanted.items()}
+    aims = {name: float(steps[name] @ directions[name]) if name in directions else q for name, q in wanted.items()}
     free = [names[j] for j in independent(J)]
-    goal = {k: aims.get(k, q) for k, q in zip(names, now) if k in free or (k in wanted and k not in directions)}
+    goal = {
+        k: aims.get(k, q) for k, q in zip(names, now.tolist()) if k in free or (k in wanted and k not in directions)
+    }
     if tied := [name for name in held if name not in goal and name not in directions]:
         warnings.warn(
             f"{', '.join(tied)} cannot be held still: in this model it follows from the others.", stacklevel=3

@@ -25,12 +25,12 @@ def whole_numbers(low: Array, high: Array, limit: int) -> tuple[Array, Array]:
     counts = stop - first
     return counts, np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts)
 
-# %% ../../nbs/faces/01_warp.ipynb #8f9663b4
+# %% ../../nbs/faces/01_warp.ipynb #9d483ecb
 def spans(heights: Array, triangles: Array, values: Array, n_rows: int) -> tuple[Array, Array, Array]:
     "The row of every span, and `values` `(k, L)` at its two ends."
     corners = np.take_along_axis(triangles, heights[triangles].argsort(1), 1).T
     counts, y = whole_numbers(heights[corners[0]], heights[corners[2]], n_rows)
-    top, middle, bottom = corners.repeat(counts, 1)
+    top, middle, bottom = (corner.repeat(counts) for corner in corners)
 
     def on_edge(j: Array, k: Array) -> Array:
         v_j, v_k = values.take(j, 1), values.take(k, 1)
@@ -51,16 +51,16 @@ def interpolate(points: Array, triangles: Array, values: Array, size: tuple[int,
     inside += a[1:].repeat(counts, 1)
     return (y * size[1]).repeat(counts) + x, inside
 
-# %% ../../nbs/faces/01_warp.ipynb #5dab09a1
+# %% ../../nbs/faces/01_warp.ipynb #349a7cbd
 def sample(image: Array, at: Array) -> Array:
     "Bilinear samples `(P, channels)` of an image at the points `at` `(2, P)`: float32, in the image's own units."
     h, w = image.shape[:2]
+    flat, at = np.ascontiguousarray(image).reshape(h * w, -1), at.astype(np.float32, copy=False)
     x, y = at[0].clip(0, w - 1), at[1].clip(0, h - 1)
-    left, top = np.minimum(x.astype(np.intp), w - 2), np.minimum(y.astype(np.intp), h - 2)
-    flat, corner = image.reshape(h * w, -1), top * w + left
+    left, top = np.floor(x).clip(0, w - 2), np.floor(y).clip(0, h - 2)
+    corner, across, down = top.astype(np.intp) * w + left.astype(np.intp), x - left, y - top
     # Channels first, so that the arithmetic runs along rows that are long
-    a, b, c, d = (flat.take(corner + k, 0).T.astype(np.float32, order="C") for k in (0, 1, w, w + 1))
-    across, down = (x - left).astype(np.float32), (y - top).astype(np.float32)
+    a, b, c, d = (flat[k:].take(corner, 0).T.astype(np.float32, order="C") for k in (0, 1, w, w + 1))
     a += across * (b - a)
     c += across * (d - c)
     a += down * (c - a)
