@@ -18,12 +18,12 @@ from ..core.arrays import Array
 from ..core.checks import check_finite, check_fitted, learned
 from ..core.estimator import Model
 
-# %% ../../nbs/mappers/01_base.ipynb #48e6fbae
+# %% ../../nbs/mappers/01_base.ipynb #4257a017
 def column_units(table: Array) -> Array:
     """Two rows: each column's mean, and its standard deviation (0 if it varies by rounding error alone)."""
     size = np.abs(table).max(axis=0) + np.finfo(float).tiny
     unit = table / size  # squares of very large or small numbers would leave the range of a float
-    return np.stack([unit.mean(axis=0), unit.std(axis=0) * (np.ptp(unit, axis=0) > 1e-14)]) * size
+    return np.asarray(np.stack([unit.mean(axis=0), unit.std(axis=0) * (np.ptp(unit, axis=0) > 1e-14)]) * size)
 
 
 def standardise(table: Array, units: Array) -> Array:
@@ -37,13 +37,13 @@ def restore(table: Array, units: Array) -> Array:
     mean, scale = units
     return np.asarray(mean + scale * table)
 
-# %% ../../nbs/mappers/01_base.ipynb #dc0bc353
+# %% ../../nbs/mappers/01_base.ipynb #9cc80bb0
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """`values` as finite floats with at most two axes."""
     if values is None:
         raise ValueError(f"Expected array-like (array or non-string sequence), got None for {name}.")
     if np.isscalar(values) or getattr(values, "ndim", None) == 0:
-        return as_numbers(np.atleast_1d(values), name).reshape(())
+        return np.asarray(as_numbers(np.atleast_1d(values), name)[0])
     try:
         array: Array = check_array(values, dtype=np.float64, order="C", ensure_2d=False, ensure_all_finite=False)
     except ValueError as error:

@@ -121,7 +121,7 @@ def within_fences(y: Array) -> Array:
     margin = np.where(high > low, 3 * (high - low), np.inf)
     return np.asarray(np.all((low - margin <= y) & (y <= high + margin), axis=1))
 
-# %% ../../nbs/mappers/09_mdn.ipynb #51e59684
+# %% ../../nbs/mappers/09_mdn.ipynb #5bdc1408
 class MDNMapper(Mapper):
     """A network that maps attributes to a mixture of Gaussians with diagonal covariances.
 
@@ -164,7 +164,8 @@ class MDNMapper(Mapper):
             raise ValueError(f"q has {len(x)} rows and codes has {len(table)}. Pass as many of each, or a single one.")
         y = standardise(table, self.code_units_)[:, self.varies_]
         log_p = log_density(trained_mixture(self.weights_, x), y) - np.log(self.code_units_[1, self.varies_]).sum()
-        return log_p[0] if single_q and single_code else log_p  # type: ignore[no-any-return]
+        result: Array = log_p[0] if single_q and single_code else log_p
+        return result
 
     def components(self, q: ArrayLike) -> tuple[Array, Array, Array]:
         """The weights `(n, K)`, and the means and standard deviations `(n, K, d)` in the codes' own units."""
@@ -185,7 +186,7 @@ class MDNMapper(Mapper):
             "n_components": candidates("n_components", self.n_components, check_count, [2, 1, 3, 4]),
         }
         max_iter, folds = check_count("max_iter", self.max_iter), splits(x, y, groups, self.random_state)
-        K, M, varies = max(options["n_components"]), max(options["n_hidden"]), y.any(axis=0)
+        K, M, varies = max(options["n_components"]), max(options["n_hidden"]), np.asarray(y.any(axis=0))
         check_memory(200 * (len(x) + M) * (K * y.shape[1] + M), "This network", "Lower n_components or n_hidden")
         y, train = y[:, varies], partial(train_mdn, random_state=self.random_state)
         trial_steps = min(max_iter, 15 if y.shape[1] > 10 else 40)  # enough to rank the settings

@@ -56,7 +56,7 @@ def train_mlp(
     start = np.concatenate([U.ravel(), W.ravel()])
     return map(layers, scaled_conjugate_gradients(lambda w: mlp_loss(*layers(w), x, y, decay), start, tol=1e-4))
 
-# %% ../../nbs/mappers/07_mlp.ipynb #76df0059
+# %% ../../nbs/mappers/07_mlp.ipynb #3dc7a3f7
 class MLPMapper(Mapper):
     """One layer of tanh units and linear outputs, trained by at most `max_iter` scaled conjugate gradient steps.
 
@@ -79,11 +79,12 @@ class MLPMapper(Mapper):
         sizes = candidates("n_hidden", self.n_hidden, check_count, [8, 3, 24])
         check_memory(64 * max(sizes) * (len(x) + max(sizes)), "This network", "Lower n_hidden")
         max_iter, folds = check_count("max_iter", self.max_iter), splits(x, y, groups, self.random_state)
+        trial_steps = min(max_iter, 30 if y.shape[1] > 10 else 80)  # enough to rank the settings
 
         def score(n_hidden: int, decay: float) -> float:
             def predict(train: Array, test: Array) -> Array:
                 path = train_mlp(x[train], y[train], n_hidden, decay, self.random_state)
-                (U, W), _ = last_state(path, min(max_iter, 30))  # enough to rank the settings
+                (U, W), _ = last_state(path, trial_steps)
                 return np.asarray(hidden(x[test], U) @ W)
 
             return held_out_score(predict, y, folds)
