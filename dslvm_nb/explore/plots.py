@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['VIEW_COLOURS', 'SHARED_COLOUR', 'view_colour', 'Picture', 'to_pixels', 'mosaic', 'sheet', 'relative_relevance',
-           'plot_relevance', 'save_gif']
+           'bar_centres', 'plot_relevance', 'save_gif']
 
 # %% ../../nbs/explore/00_plots.ipynb #5e9dbaf3
 import io
@@ -91,13 +91,18 @@ def sheet(
     axes.set_title(title or "", fontsize=11, parse_math=False)
     return figure
 
-# %% ../../nbs/explore/00_plots.ipynb #02877ebc
+# %% ../../nbs/explore/00_plots.ipynb #136f1c8d
 def relative_relevance(model: Any) -> Array:
     """Each view's ARD weights as fractions of its largest, `(views, q)`."""
     if not hasattr(model, "relevance_"):
         raise ValueError(f"model must be a fitted latent model, but this {type(model).__name__} has no relevance_.")
     weights = np.atleast_2d(model.relevance_)
     return np.asarray(weights / weights.max(axis=1, keepdims=True))
+
+
+def bar_centres(view: int, n_views: int, q: int) -> Array:
+    """Where a view's bars stand, among those of the other views."""
+    return np.arange(q) + 0.8 * ((view + 0.5) / n_views - 0.5)
 
 
 def plot_relevance(model: Any, title: str | None = None) -> Figure:
@@ -109,8 +114,7 @@ def plot_relevance(model: Any, title: str | None = None) -> Figure:
     for i, dim in enumerate(model.shared_dims_ if n_views > 1 else ()):
         axes.axvspan(dim - 0.5, dim + 0.5, color=SHARED_COLOUR, alpha=0.16, lw=0, label=None if i else "shared")
     for view, bars in enumerate(weights):
-        centres = np.arange(q) + 0.8 * ((view + 0.5) / n_views - 0.5)
-        axes.bar(centres, bars, 0.8 / n_views, color=view_colour(view), label=f"view {view}")
+        axes.bar(bar_centres(view, n_views, q), bars, 0.8 / n_views, color=view_colour(view), label=f"view {view}")
     axes.set_xlim(-0.5, q - 0.5)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
