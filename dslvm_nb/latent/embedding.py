@@ -17,12 +17,12 @@ from ..core.arrays import Array
 from .decoder import Decoder, falloff, squared_distances
 from .views import View, column_blocks, principal
 
-# %% ../../nbs/latent/08_embedding.ipynb #f252a267
+# %% ../../nbs/latent/08_embedding.ipynb #dc951b96
 def kernel_gradient(decoder: Decoder, X: Array) -> Array:
     """The (k, d, m) derivatives of k(x, anchor) with respect to the d coordinates of x that the decoder uses."""
     k, Z, dims = decoder.kernel, decoder.anchors, decoder.dims
-    shared_slope = k.variance * falloff(squared_distances(X, Z, k.shared), k.rough)[1]
-    subject, private_slope = falloff(squared_distances(X, Z, k.private), k.rough)
+    shared_slope = k.variance * falloff(squared_distances(X, Z, k.shared), k.roughness)[1]
+    subject, private_slope = falloff(squared_distances(X, Z, k.private), 0.0)
     rate = k.shared[dims, None] * (shared_slope * subject)[:, None]
     rate += k.private[dims, None] * (private_slope * k.condition_part(X, Z))[:, None]
     rate *= 2 * (X[:, dims, None] - Z.T[dims])
