@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #cffa1ffc
+# %% ../nbs/api.ipynb #e97032ea
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.read_faces import read_faces as read_faces
     from dslvm_nb.data.read_grid import read_grid as read_grid
     from dslvm_nb.explore.editor_widget import editor_widget as editor_widget
+    from dslvm_nb.explore.explorer import latent_explorer as latent_explorer
     from dslvm_nb.explore.gp_widgets import bound_widget as bound_widget
     from dslvm_nb.explore.gp_widgets import diversity_widget as diversity_widget
     from dslvm_nb.explore.gp_widgets import kernel_widget as kernel_widget
