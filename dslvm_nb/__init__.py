@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #e97032ea
+# %% ../nbs/api.ipynb #264d4511
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from dslvm_nb.explore.plots import plot_relevance as plot_relevance
     from dslvm_nb.explore.plots import save_gif as save_gif
     from dslvm_nb.explore.plots import sheet as sheet
+    from dslvm_nb.explore.transfer_widget import transfer_widget as transfer_widget
     from dslvm_nb.explore.widget import Widget as Widget
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
     from dslvm_nb.faces.editor import FaceEditor as FaceEditor
