@@ -99,7 +99,7 @@ def read_texture(frame: Frame, face: Face, channels: int) -> tuple[Array, float,
     white = white_level(face.image.dtype)
     return g, gain / white, offset / white
 
-# %% ../../nbs/faces/04_appearance.ipynb #214c77db
+# %% ../../nbs/faces/04_appearance.ipynb #cecaf8a0
 class AppearanceModel(Model):
     """A reversible code for faces, from the principal components of their shapes and textures.
 
@@ -181,7 +181,7 @@ class AppearanceModel(Model):
         if b.shape != self.spread_.shape:
             raise ValueError(f"code must be one face's {len(self.spread_)} numbers; got shape {b.shape}.")
         check_finite("code", b)
-        x = self.mean_shape_ + np.tensordot(b, self.shape_modes_, 1)
+        x = self.landmarks(b)
         g = self.mean_texture_ + b.astype(np.float32) @ self.texture_modes_
         gain, offset = self.gain_, self.offset_
         if like is not None:
@@ -198,6 +198,12 @@ class AppearanceModel(Model):
         texture = (gain * g + offset).clip(0, white).reshape(self.channels_, -1).T
         self.frame_.draw(with_channels(texture, 3 if image.ndim == 3 else 1), x, onto=image)
         return Face(image, x, scheme=self.scheme_)
+
+    def landmarks(self, codes: ArrayLike) -> Array:
+        "The landmarks that `decode` gives each code, without drawing the picture."
+        check_fitted(self)
+        shapes: Array = self.mean_shape_ + np.tensordot(np.asarray(codes), self.shape_modes_, 1)
+        return shapes
 
     def distance(self, codes: ArrayLike) -> Array:
         "How unusual each code is: its Mahalanobis distance from the mean face."
