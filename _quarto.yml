@@ -30,4 +30,4 @@ format:
     code-copy: hover
     code-summary: Show the code
     fig-align: center
-    grid: { sidebar-width: 290px, body-width: 840px, margin-width: 230px }
+    grid: { sidebar-width: 280px, body-width: 900px, margin-width: 220px }

@@ -54,8 +54,7 @@ def build(chosen: list[Path], jobs: int) -> None:
         failures = list(filter(None, pool.map(stage, pages, [page in (chosen or pages) for page in pages])))
     if failures:
         sys.exit("\n".join(failures))
-    for target in chosen or ["."]:
-        subprocess.run([*render, str(target), "--log-level", "warning"], cwd=STAGE, check=True)
+    subprocess.run([*render, *map(str, chosen), "--log-level", "warning"], cwd=STAGE, check=True)
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.copytree(STAGE / "_site", SITE)
     for path in SITE.rglob("*.html"):

@@ -29,7 +29,7 @@ def write_readme(notebook: NotebookNode) -> None:
         rest,
         *(part for cell in notebook.cells[1:] for part in parts(cell)),
     ]
-    text = re.sub(r"^::: \{\.site-only\}\n[\s\S]*?^:::$|^:::.*", "", "\n\n".join(blocks), flags=re.M)
+    text = re.sub(r"^::: \{\.site-only[\s\S]*?^:::$", "", "\n\n".join(blocks), flags=re.M)
     text = re.sub(r"\]\((?!https?:|#)", "](nbs/", re.sub(r"\n{3,}", "\n\n", text)).strip()
     note = "<!-- Written by `make site` from nbs/index.ipynb: edit that. -->"
     (ROOT / "README.md").write_text(f"{note}\n\n{text}\n", encoding="utf-8")

@@ -6,7 +6,7 @@
 __all__ = ['decoder_panel', 'Handle', 'all_settings', 'plane_handle', 'named_handle', 'plane_panel', 'relevance_panel',
            'Explorer', 'check_pictures', 'handles_for', 'latent_explorer']
 
-# %% ../../nbs/explore/06_explorer.ipynb #dd990c41
+# %% ../../nbs/explore/06_explorer.ipynb #1ef4388e
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..core.arrays import Array
 from ..core.checks import check_choice, check_fitted
 from .planes import Plane, flatten, spread_out
 from .plots import SHARED_COLOUR, bar_centres, relative_relevance, to_pixels, view_colour
-from .widget import INK, LONGEST_SIDE, Part, Widget, bitmap, chart, control, frames, mark, slider
+from .widget import LONGEST_SIDE, Part, Widget, bitmap, chart, control, frames, mark, slider
 from ..latent.decoder import Decoder
 from ..latent.synthesis import Codec
 from ..latent.views import View
@@ -88,7 +88,7 @@ def named_handle(named: Any, points: Array) -> Handle:
     ]
     return Handle(sliders, table.reshape(*settings.shape[:-1], -1), points, places)
 
-# %% ../../nbs/explore/06_explorer.ipynb #909f627a
+# %% ../../nbs/explore/06_explorer.ipynb #16e107cd
 def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Codec, view: int) -> Part:
     """The chart of a handle with two controls. `rest` is the part of the latent point that it leaves alone."""
     grid = handle.table.transpose(1, 0, 2)[::-1]
@@ -97,7 +97,10 @@ def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Cod
     inside = np.flatnonzero(np.all(np.abs(handle.places - limits.mean(axis=1)) < 0.42 * np.ptp(limits, axis=1), axis=1))
     rows = inside[spread_out(handle.places[inside] / np.ptp(limits, axis=1), 9)] if inside.size else inside
     small = [(*handle.places[i].tolist(), bitmap(model.decode(handle.points[i] + rest, view)[0], 96)) for i in rows]
-    shading = {"colour": INK, "strength": frames(0.3 * (doubt - doubt.min()) / max(np.ptp(doubt), 0.05), step=1 / 255)}
+    shading = {
+        "colour": colour,
+        "strength": frames(0.35 * (doubt - doubt.min()) / max(np.ptp(doubt), 0.05), step=1 / 255),
+    }
     options = {"cursor": handle.names, "shading": shading, "thumbnails": small, "width": 4}
     options["aspect"] = float(np.clip(model.views_[view].shape[1] / model.views_[view].shape[0], 0.8, 1.25))
     in_units = handle.controls[0]["kind"] == "slider"
@@ -114,8 +117,13 @@ def relevance_panel(model: Codec, width: int) -> Part:
     ]
     for v, heights in enumerate(weights):
         bars.append(mark("bars", bar_centres(v, n_views, q), heights, view_colour(v), f"view {v}", 0.8 / n_views))
-    axes = {"xticks": [(dim, str(dim)) for dim in range(0, q, 1 + q // 8)], "yticks": [], "aspect": width}
-    return chart("Relevance by dimension", bars, (-0.5, q - 0.5), (0, 1), width, **axes)
+    axes = {
+        "xticks": [(dim, str(dim)) for dim in range(0, q, 1 + q // 8)],
+        "yticks": [],
+        "aspect": width,
+        "xlabel": "latent dimension",
+    }
+    return chart("Relevance", bars, (-0.5, q - 0.5), (0, 1), width, **axes)
 
 # %% ../../nbs/explore/06_explorer.ipynb #ed6d332f
 class Explorer(Widget):
@@ -154,14 +162,22 @@ def handles_for(model: Codec, view: int, named: Any) -> dict[str, Handle]:
             handles[name] = plane_handle(name, latent * dims, decoder.mean(np.where(dims, latent, latent[0])))
     return handles
 
-# %% ../../nbs/explore/06_explorer.ipynb #a1ca06f9
-def latent_explorer(model: Codec, view: int = 0, controls: Any = None) -> Explorer:
-    """Drag through a view's shared and private dimensions. Fitted `Controls` add sliders in their own units."""
+# %% ../../nbs/explore/06_explorer.ipynb #6e96bf37
+def latent_explorer(
+    model: Codec, view: int = 0, controls: Any = None, names: tuple[str, str] = ("condition", "subject")
+) -> Explorer:
+    """Drag through a view's shared and private dimensions. Fitted `Controls` add sliders in their own units.
+
+    `names` says what the two planes change, such as `("light", "person")`.
+    """
     check_pictures(model, view)
     handles = handles_for(model, view, controls)
     parts = [part for handle in handles.values() for part in handle.controls]
     starts = {name: handle.at({part["name"]: part["start"] for part in parts}) for name, handle in handles.items()}
-    looks = {"shared": ("Shared", SHARED_COLOUR), "private": (f"Private to view {view}", view_colour(view))}
+    looks = {
+        "shared": (f"Shared: the {names[0]}", SHARED_COLOUR),
+        "private": (f"Private: the {names[1]}", view_colour(view)),
+    }
     planes = [
         plane_panel(*looks[name], handle, sum(starts.values()) - starts[name], model, view)
         for name, handle in handles.items()
@@ -169,17 +185,17 @@ def latent_explorer(model: Codec, view: int = 0, controls: Any = None) -> Explor
     ]
     point = [frames(handle.table, *handle.names) for handle in handles.values()]
     decoded = {"kind": "decoder", "title": "Decoded", "width": 4, "point": point}
-    width, note = 6 if controls is None else 4, "of the spread of the training pictures"
+    widths, note = (5, 7) if controls is None else (4, 4), "of the spread of the training pictures"
     explorer = Explorer(
         "The latent explorer",
-        "Drag in the shared plane to change what the views have in common, and in the private plane to change the "
-        "subject. Dots are training points. Grey is where the model is less sure.",
+        f"Drag the rings to change the {names[0]} and the {names[1]}. Dots are training points, "
+        "and shading is where the model is less sure.",
         parts,
         panels=[
             decoded | decoder_panel(model.views_[view], model.decoders_[view]),
             *planes,
-            relevance_panel(model, width),
-            {"kind": "meter", "title": "Uncertainty", "width": width, "text": note},
+            relevance_panel(model, widths[0]),
+            {"kind": "meter", "title": "Uncertainty", "width": widths[1], "text": note},
         ],
     )
     explorer.handles = list(handles.values())

@@ -65,7 +65,7 @@ def mosaic(rows: Sequence[Sequence[Any]]) -> tuple[Array, int, int]:
         canvas[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
     return canvas, height, width
 
-# %% ../../nbs/explore/00_plots.ipynb #9673cd48
+# %% ../../nbs/explore/00_plots.ipynb #aa3a165f
 def sheet(
     rows: Sequence[Sequence[Any]] | Array,
     row_labels: Sequence[Any] | None = None,
@@ -79,7 +79,7 @@ def sheet(
     figure = Picture((inches + 0.9, inches * canvas.shape[0] / canvas.shape[1] + 0.6), dpi=110, layout="constrained")
     axes = figure.add_subplot(frame_on=False)
     axes.imshow(canvas, extent=(-0.5, n_columns - 0.5, n_rows - 0.5, -0.5), aspect=height / width)
-    axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=9, grid_alpha=0)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=10, grid_alpha=0)
     for axis, labels, n, name in (
         (axes.yaxis, row_labels, n_rows, "row"),
         (axes.xaxis, column_labels, n_columns, "column"),

@@ -229,13 +229,13 @@ function blend(panel) {
 }
 
 // The one formula repeated from Python: Kernel in latent/decoder.py, between x and z.
-function covariance({ shared, private: own, linear, offset, variance, rough }, x, z) {
+function covariance({ shared, private: own, linear, offset, variance, roughness }, x, z) {
   const sum = (term) => x.reduce((total, _, d) => total + term(d), 0);
-  const correlation = (alpha) => {
+  const correlation = (alpha, rough) => {
     const squared = sum((d) => alpha[d] * (x[d] - z[d]) ** 2);
-    return rough ? (1 + Math.sqrt(3 * squared)) * Math.exp(-Math.sqrt(3 * squared)) : Math.exp(-squared / 2);
+    return Math.exp(-squared / (1 + Math.sqrt(1 + rough * squared)));
   };
-  return variance * (correlation(shared) + sum((d) => linear[d] * x[d] * z[d]) + offset) * correlation(own);
+  return variance * (correlation(shared, roughness) + sum((d) => linear[d] * x[d] * z[d]) + offset) * correlation(own, 0);
 }
 
 function times(vector, { data, shape: [, columns] }, result = new Float64Array(columns)) {

@@ -31,7 +31,18 @@ class Editor:
         return editor.edit(face, aspect_ratio=settings["aspect_ratio"]).image
 
 
-@pytest.fixture(params=[Editor], ids=lambda case: case.call)
+class Explorer:
+    title, picture, control, call = "The latent explorer", "Decoded", "Shared", "latent_explorer"
+    notebook, arguments, presses = "explore/06_explorer.ipynb", ["model"], 9
+
+    @staticmethod
+    def in_python(settings, model):
+        explorer = dslvm_nb.latent_explorer(model)
+        explorer.values = settings
+        return model.decode(explorer.point, view=0)[0]
+
+
+@pytest.fixture(params=[Editor, Explorer], ids=lambda case: case.call)
 def case(request):
     return request.param
 

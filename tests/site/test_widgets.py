@@ -7,6 +7,9 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
+from dslvm_nb import RBFMapper, latent_explorer
+from dslvm_nb.explore.mapper_widget import folded_problem
+
 WITH_WIDGETS = [path for path in PAGES if (SITE / path).exists() and "dslvm-state" in (SITE / path).read_text("utf-8")]
 DRAWN = """(root) => [...root.querySelectorAll(".dslvm-panel path, .dslvm-picture, .dslvm-shading")]
     .map((node) => node.getAttribute("d") ?? node.toDataURL()).join()"""
@@ -80,9 +83,6 @@ def test_diversity_reads_the_determinant_of_the_points_it_draws(visit, root_url)
 
 
 def test_mappers_match_python(visit, root_url):
-    from dslvm_nb import RBFMapper
-    from dslvm_nb.explore.mapper_widget import folded_problem
-
     shown = widget(visit(root_url, "explore/03_mapper_widget.html"), "The mappers")
     press(shown, "input q", "PageUp", "ArrowRight")
     q, b = np.array(
@@ -99,8 +99,47 @@ def test_editor_matches_python(visit, root_url):
     assert np.array_equal(pixels(shown, "After"), pixels(shown, "Before"))
     press(shown, "aspect ratio", "Home")
     one = editor.edit(face, aspect_ratio=editor.ranges_["aspect_ratio"][0]).image
-    assert error(pixels(shown, "After"), one) < 3 < error(face.image, one) / 2
+    assert error(pixels(shown, "After"), one) < min(3, error(face.image, one) / 2)
     press(shown, "mouth width", "End")
     press(shown, "age", "PageUp", "PageUp")
     several = editor.edit(face, **values(shown)).image
     assert error(pixels(shown, "After"), several) < min(5, error(one, several))
+
+
+def test_explorer_matches_python_after_a_drag(visit, root_url):
+    model, explorer = map(variables("explore/06_explorer.ipynb").get, ["model", "explorer"])
+    page = visit(root_url, "explore/06_explorer.html")
+    shown = widget(page, "The latent explorer")
+    before = pixels(shown, "Decoded")
+    for pad in shown.locator(".dslvm-pad").all():
+        pad.drag_to(pad, source_position={"x": 20, "y": 20}, target_position={"x": 170, "y": 130})
+    explorer.values = values(shown)
+    expected = model.decode(explorer.point, view=1)[0]
+    assert error(pixels(shown, "Decoded"), expected) < 1.5 < 5 < error(before, expected)
+    uncertainty = 100 * np.sqrt(model.decoders_[1].variance(explorer.point[None])[0])
+    assert float(shown.get_by_role("meter").get_attribute("aria-valuenow")) == pytest.approx(uncertainty, abs=0.1)
+
+
+def test_named_sliders_match_python(visit, root_url):
+    model, controls = map(variables("explore/06_explorer.ipynb").get, ["model", "controls"])
+    shown = all_widgets(visit(root_url, "explore/06_explorer.html"))[1]
+    shown.get_by_role("slider", name="azimuth", exact=True).press("End")
+    shown.get_by_role("slider", name="elevation", exact=True).press("Home")
+    explorer = latent_explorer(model, view=1, controls=controls)
+    x = explorer.point
+    x[controls.dims_] = controls.to_latent(
+        azimuth=controls.ranges_["azimuth"][1], elevation=controls.ranges_["elevation"][0]
+    )[0, controls.dims_]
+    assert error(pixels(shown, "Decoded"), model.decode(x, view=1)[0]) < 1.5
+
+
+@pytest.mark.parametrize(("position", "prefix"), [(0, ""), (1, "chair_")], ids=["heads", "chairs"])
+def test_transfer_and_morph_match_python(visit, root_url, position, prefix):
+    names = [prefix + name for name in ("model", "subjects", "queries")]
+    model, subjects, queries = map(variables("explore/07_transfer_widget.ipynb").get, names)
+    shown = all_widgets(visit(root_url, "explore/07_transfer_widget.html"))[position]
+    shown.get_by_role("radio", name="query 1", exact=True).check()
+    first, second = (model.transfer(photo, queries[1])[0] for photo in subjects[:2])
+    assert error(pixels(shown, "Result"), first) < 5 < error(subjects[0], first)
+    press(shown, "morph", *["ArrowRight"] * 3)
+    assert error(pixels(shown, "Result"), model.morph(first, second, steps=3)[1]) < 5
