@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #18d77e73
+# %% ../nbs/api.ipynb #143a5e42
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
     from dslvm_nb.faces.editor import FaceEditor as FaceEditor
     from dslvm_nb.faces.search import LandmarkFinder as LandmarkFinder
+    from dslvm_nb.latent.deep_gp import DeepGP as DeepGP
     from dslvm_nb.latent.dslvm import DSLVM as DSLVM
     from dslvm_nb.latent.mrd import MRD as MRD
     from dslvm_nb.latent.mrd import BayesianGPLVM as BayesianGPLVM
