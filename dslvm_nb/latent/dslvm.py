@@ -57,7 +57,7 @@ def build_decoders(views: list[View], problem: Problem, params: Params, uses: Ar
             warnings.warn(message, stacklevel=3)
     return decoders
 
-# %% ../../nbs/latent/13_dslvm.ipynb #cb3af773
+# %% ../../nbs/latent/13_dslvm.ipynb #52f842c7
 MAX_LATENT_DIM = 100
 MAX_INDUCING = 1000
 
@@ -132,7 +132,7 @@ class DSLVM(LatentModel):
             objective = diversified(problem, start, self.diversity, on, form)
             params, steps = first_parameters(problem, start, self.n_inducing or n_inducing)
             result = train(
-                objective, params, steps, self.max_iter or max_iter, 1e-4 * n * sum(problem.columns), self.progress
+                objective, params, steps, self.max_iter or max_iter, 3e-5 * n * sum(problem.columns), self.progress
             )
             mu = problem.latent(result.params)[0]
             relevance = np.array([problem.process(result.params, v)[1] for v in range(len(arrays))])
@@ -148,7 +148,7 @@ class DSLVM(LatentModel):
     def _summary(self) -> dict[str, Any]:
         return super()._summary() | {"objective": f"{self.bound_:.6g} after {self.n_evaluations_} evaluations"}
 
-# %% ../../nbs/latent/13_dslvm.ipynb #bf718b4f
+# %% ../../nbs/latent/13_dslvm.ipynb #98bd7e65
 def check_options(model: DSLVM, y: None) -> None:
     """Refuse options that are out of range, misspelt, or without effect."""
     if y is not None:
@@ -169,6 +169,8 @@ def check_options(model: DSLVM, y: None) -> None:
         raise ValueError("diversity_on and diversity_form have no effect with diversity=0. Leave them out.")
     if model.diversity_form not in (None, "fixed") and model.diversity_on != "latent":
         raise ValueError('Inducing inputs have no variances, so diversity_form needs diversity_on="latent".')
+    if model.tie and model.diversity_form == "printed":
+        raise ValueError("The printed kernel drives the variances of tied rows to zero. With it, pass tie=False.")
     if model.tie and model.start == "pca":
         raise ValueError('Ties are found by start="shared". With start="pca", pass tie=False.')
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..core.arrays import Array
 
-# %% ../../nbs/latent/09_segmentation.ipynb #4a3bdd91
+# %% ../../nbs/latent/09_segmentation.ipynb #aaab486d
 DELTA = 0.005
 
 
 def segment(alpha: Array, mu: Array, delta: float = DELTA) -> Array:
     """Which view uses which dimension: (views, q) booleans, from the ARD weights (views, q) and the means (n, q)."""
     effect = alpha * mu.var(axis=0)
-    uses: Array = (effect > delta * effect.max(axis=1, keepdims=True)) & (effect > 1e-5)
+    uses: Array = effect > delta * np.clip(effect.max(axis=1, keepdims=True), 0.002, 0.1)
     return uses
 
 # %% ../../nbs/latent/09_segmentation.ipynb #5ddf355f

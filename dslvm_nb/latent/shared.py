@@ -51,18 +51,17 @@ def smoother(features: Array, freedom: float, ridge: float = 1e-3) -> Array:
     Phi: Array = U[:, keep] * np.sqrt(values[keep] / (values[keep] + ridge))
     return Phi
 
-# %% ../../nbs/latent/03_shared.ipynb #52c3f6f5
-def agreed(smoothers: Sequence[Array], most: int = 30) -> tuple[Array, Array]:
-    """The directions that the views predict best, as (n, k) unit vectors, and how well, from 0 to 1."""
-    values, U = components(np.hstack(smoothers))
-    return values[:most] / len(smoothers), U[:, :most]
+# %% ../../nbs/latent/03_shared.ipynb #c913035f
+def agreed(smoothers: Sequence[Array], most: int = 30) -> Array:
+    """The directions that the views together predict best, as (n, k) unit vectors, the best first."""
+    return components(np.hstack(smoothers))[1][:, :most]
 
-# %% ../../nbs/latent/03_shared.ipynb #eb81eb67
+# %% ../../nbs/latent/03_shared.ipynb #91735756
 def chance_level(A: Array, B: Array, rng: np.random.Generator) -> float:
     """A correlation that two views' smoothers seldom reach when their rows are paired at random."""
     shuffles = 30 if len(A) < 100 else 8 if len(A) < 2000 else 3
     best = [np.linalg.norm(A.T @ B[rng.permutation(len(B))], 2) for _ in range(shuffles)]
-    return float(max(np.mean(best) + max(3 * np.std(best), 0.06), 0.25))
+    return float(max(np.mean(best) + max(2.5 * np.std(best), 0.06), 0.25))
 
 
 def agreement(A: Array, B: Array, U: Array) -> Array:
@@ -86,7 +85,7 @@ def is_new(direction: Array, known: Sequence[Array]) -> bool:
     """Whether `direction` is more than a function of the `known` ones."""
     return not known or bool(np.var(unexplained(direction[:, None], np.column_stack(known))) > 0.3 * np.var(direction))
 
-# %% ../../nbs/latent/03_shared.ipynb #71fbf82b
+# %% ../../nbs/latent/03_shared.ipynb #d3f9214e
 Subset = tuple[int, ...]
 
 
@@ -101,7 +100,7 @@ def shared_directions(smoothers: Sequence[Array], rng: np.random.Generator) -> d
             if taken := [U for larger, U in found.items() if set(subset) < set(larger)]:
                 Q = np.linalg.qr(np.hstack(taken))[0]
                 left = {v: Phi - Q @ (Q.T @ Phi) for v, Phi in left.items()}
-            U = agreed(list(left.values()))[1]
+            U = agreed(list(left.values()))
             real = np.all([agreement(left[v], left[w], U) > chance[v, w] for v, w in combinations(subset, 2)], axis=0)
             if real.any():
                 found[subset] = U[:, real]

@@ -6,16 +6,16 @@
 __all__ = ['OFF', 'MAX_TIED_ROWS', 'Dimension', 'assemble', 'principal_dimensions', 'pca_start', 'shared_dimensions',
            'private_dimensions', 'subject_dimensions', 'grid_dimensions', 'find_dimensions', 'shared_start']
 
-# %% ../../nbs/latent/06_start.ipynb #f358743c
+# %% ../../nbs/latent/06_start.ipynb #4742f90e
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.arrays import Array
-from .conditions import distinct_rows, find_conditions, group_means
+from .conditions import distinct_rows, find_conditions, group_means, is_complete
 from .objective import Start
-from .shared import Subset, components, curved, is_new, shared_directions, smoother, unexplained
+from .shared import Subset, agreed, components, curved, is_new, shared_directions, smoother, unexplained
 from .subjects import find_subjects, renumber
 from .views import View
 
@@ -77,7 +77,7 @@ def private_dimensions(factors: Sequence[Array], known: Sequence[Dimension], mos
         found += enumerate(principal_dimensions(unexplained(factor, X), (v,), most))
     return [d for rank, d in sorted(found, key=lambda pair: (pair[0] > 0, -pair[1].strength)) if d.strength > 0.01]
 
-# %% ../../nbs/latent/06_start.ipynb #0d0648e5
+# %% ../../nbs/latent/06_start.ipynb #fe9da7af
 def _subjects(v: int, factors: Sequence[Array], array: Array, directions: dict[Subset, Array]) -> tuple[Array, float]:
     """`find_subjects` on the distinct photos of view `v`. One photo in several rows is one subject."""
     photos = distinct_rows(factors[v])
@@ -91,12 +91,11 @@ def _subjects(v: int, factors: Sequence[Array], array: Array, directions: dict[S
 
 
 def _conditions(factors: Sequence[Array], found: Sequence[tuple[Array, float]]) -> Array | None:
-    """`find_conditions`, if each view is a few subjects, or one subject whose photos repeat."""
-    subjects = [labels for labels, _ in found]
-    repeats = [distinct_rows(factor).max() < 0.6 * len(factor) for factor in factors]
-    divided = [labels.any() and betweenness < 0.13 for labels, betweenness in found]
-    possible = any(divided) and all(d or (r and not s.any()) for d, r, s in zip(divided, repeats, subjects))
-    return find_conditions(factors, subjects) if possible else None
+    """`find_conditions`, if the subjects make a complete grid, or else are clearly distinct in every view."""
+    subjects, photos = [labels for labels, _ in found], [distinct_rows(factor) for factor in factors]
+    distinct = all(labels.any() and betweenness < 0.1 for labels, betweenness in found)
+    complete = any(labels.any() for labels in subjects) and is_complete(subjects, photos)
+    return find_conditions(factors, subjects, photos) if distinct or complete else None
 
 # %% ../../nbs/latent/06_start.ipynb #df1d8aaa
 def subject_dimensions(factors: Sequence[Array], subjects: Sequence[Array], q: int) -> list[Dimension]:
@@ -118,25 +117,35 @@ def grid_dimensions(factors: Sequence[Array], subjects: Sequence[Array], conditi
     joined = np.hstack(wholes) * np.sqrt((conditions.max() + 1) / len(wholes))
     return principal_dimensions(joined[conditions], everyone, max(q - len(private), 1), conditions) + private
 
-# %% ../../nbs/latent/06_start.ipynb #1adddb23
+# %% ../../nbs/latent/06_start.ipynb #7580e13e
 MAX_TIED_ROWS = 2000
+
+
+def _smoothers(factors: Sequence[Array]) -> list[Array]:
+    return [smoother(curved(factor[:, :300]), min(len(factor) / 4, 150)) for factor in factors]
 
 
 def find_dimensions(
     factors: Sequence[Array], arrays: Sequence[Array] | None, q: int, rng: np.random.Generator
 ) -> list[Dimension]:
     """Shared dimensions, then private ones. Given the views' `arrays`, it also looks for ties."""
-    n, tied = len(factors[0]), []
-    directions = shared_directions([smoother(curved(factor[:, :300]), min(n / 4, 150)) for factor in factors], rng)
-    if arrays is not None and directions and q > len(factors):
-        found = [_subjects(v, factors, array, directions) for v, array in enumerate(arrays)]
-        if len(next(iter(directions))) == len(factors) and (conditions := _conditions(factors, found)) is not None:
-            return grid_dimensions(factors, [labels for labels, _ in found], conditions, q)
+    smoothers, everyone, tied = _smoothers(factors), tuple(range(len(factors))), []
+    directions = shared_directions(smoothers, rng)
+    if arrays is not None and q > len(factors):
+        guide = directions or {everyone: agreed(smoothers, 2)}
+        found = [_subjects(v, factors, array, guide) for v, array in enumerate(arrays)]
+        subjects = [labels for labels, _ in found]
+        if not directions and any(map(np.any, subjects)):  # in few rows, the subjects can drown what is shared
+            directions = shared_directions(
+                _smoothers([f - group_means(f, s)[s] for f, s in zip(factors, subjects)]), rng
+            )
+        if everyone in directions and (conditions := _conditions(factors, found)) is not None:
+            return grid_dimensions(factors, subjects, conditions, q)
         tied = subject_dimensions(factors, [labels * (betweenness < 0.07) for labels, betweenness in found], q)
     known = shared_dimensions(factors, directions, max(q - max(len(tied), len(factors)), 1)) + tied
     return known + private_dimensions(factors, known, q)
 
-
+# %% ../../nbs/latent/06_start.ipynb #bc5aa2a2
 def shared_start(views: Sequence[View], arrays: Sequence[Array], q: int, tie: bool, rng: np.random.Generator) -> Start:
     """Our start: what the views have in common first, and each view's own part from what is left."""
     if len(views) == 1:
@@ -144,8 +153,8 @@ def shared_start(views: Sequence[View], arrays: Sequence[Array], q: int, tie: bo
     leading = np.hstack([view.factor[:, :5] for view in views]).round(9) + 0.0
     copies = renumber(np.unique(leading, axis=0, return_inverse=True)[1])
     first = np.unique(copies, return_index=True)[1]  # a repeated row would pass for evidence that the views agree
-    rows = first if 3 <= len(first) < len(copies) else slice(None)
+    rows = first if len(first) < len(copies) else slice(None)
     tie = tie and len(first) <= MAX_TIED_ROWS
     found = find_dimensions([view.factor[rows] for view in views], [a[rows] for a in arrays] if tie else None, q, rng)
-    start = assemble(found, len(leading[rows]), len(views), q)
-    return replace(start, mu=start.mu[copies], ties=start.ties[copies]) if rows is first else start
+    start = assemble(found, len(first), len(views), q)
+    return replace(start, mu=start.mu[copies], ties=start.ties[copies])
