@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #143a5e42
+# %% ../nbs/api.ipynb #65a519a4
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dslvm_nb.data.heads import head_faces as head_faces
     from dslvm_nb.data.heads import head_grid as head_grid
     from dslvm_nb.data.heads import light_directions as light_directions
+    from dslvm_nb.data.heads import random_heads as random_heads
     from dslvm_nb.data.heads import render_head as render_head
     from dslvm_nb.data.landmarks import read_landmarks as read_landmarks
     from dslvm_nb.data.landmarks import write_landmarks as write_landmarks
