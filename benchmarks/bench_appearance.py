@@ -22,7 +22,9 @@ from dslvm_nb import AppearanceModel, FaceEditor, read_faces
 
 def beside_menpofit(faces: list, repeats: int = 3) -> dict:
     model = AppearanceModel().fit(faces)
-    python = peer_python("menpofit", ["menpofit==0.7.1", "scipy<1.14", "opencv-python-headless<4.13"])  # for fast resizing
+    python = peer_python(
+        "menpofit", ["menpofit==0.7.1", "scipy<1.14", "opencv-python-headless<4.13"]
+    )  # for fast resizing
     with tempfile.TemporaryDirectory() as folder:
         np.savez(
             path := Path(folder) / "faces.npz",

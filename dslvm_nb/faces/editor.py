@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['limits_of', 'within_limits', 'FaceEditor']
 
-# %% ../../nbs/faces/09_editor.ipynb #dab22e32
+# %% ../../nbs/faces/09_editor.ipynb #697f2252
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -21,8 +21,8 @@ from ..core.estimator import Model
 from ..data.face import Face
 from .appearance import AppearanceModel, check_faces
 from .attributes import OwnAttributes, attributes_of
-from .estimate import invert
-from .retouch import Retoucher, reshape, unfolded
+from .estimate import label_model, label_reader
+from .retouch import Retoucher, outgrown, reshape, unfolded
 from .steps import Shapes, exact_step, mapper_step
 from ..mappers.rbf import RBFMapper
 
@@ -78,7 +78,7 @@ def _new_mapper(mapper: Any, rng: np.random.Generator) -> Any:
         copy.random_state = int(rng.integers(2**31))
     return copy
 
-# %% ../../nbs/faces/09_editor.ipynb #ea212bb0
+# %% ../../nbs/faces/09_editor.ipynb #a9cd88f8
 class FaceEditor(Model):
     """Change one attribute of a face and leave the rest alone (Jayne et al. 2012, made exact).
 
@@ -111,17 +111,22 @@ class FaceEditor(Model):
             raise ValueError(f"{reserved.pop()!r} is an option of edit. Give that attribute another name.")
         mappers = {name: _new_mapper(self.mapper, rng) for name in attributes.names}
         appearance = AppearanceModel(self.n_components, self.n_pixels, colour=self.colour).fit(faces)
-        inverses, ranges, limits = {}, {}, {}
+        U, values = appearance.codes_ / appearance.spread_, {name: attributes.values(faces, name) for name in mappers}
+        known = {name: q[~np.isnan(q)] for name, q in values.items()}
         for name, g in mappers.items():
-            values = attributes.values(faces, name)
-            q, U = values[~np.isnan(values)], appearance.codes_[~np.isnan(values)] / appearance.spread_
-            g.fit(q[:, None], U)
-            ranges[name], limits[name] = (float(q.min()), float(q.max())), limits_of(q, name in attributes.columns)
-            if name in attributes.columns:
-                inverses[name] = invert(g, q, U)
+            g.fit(known[name][:, None], U[~np.isnan(values[name])])
+        labels = {name: values[name] for name in attributes.columns}
+        label_models = {name: label_model(q, U) for name, q in labels.items()}
+        self.reader_ = label_reader(appearance, faces, labels) if labels else None
+        self.appearance_, self.attributes_, self.mappers_, self.label_models_ = (
+            appearance,
+            attributes,
+            mappers,
+            label_models,
+        )
+        self.ranges_ = {name: (float(q.min()), float(q.max())) for name, q in known.items()}
+        self.limits_ = {name: limits_of(q, name in labels) for name, q in known.items()}
         self.__dict__.pop("_retoucher", None)
-        self.appearance_, self.attributes_, self.mappers_, self.inverses_ = appearance, attributes, mappers, inverses
-        self.ranges_, self.limits_ = ranges, limits
         return self
 
     def measure(self, face: Face) -> dict[str, float]:
@@ -140,7 +145,7 @@ class FaceEditor(Model):
         if exact and wanted:
             shapes = Shapes(self.attributes_, model.mean_shape_, model.shape_modes_ * model.spread_[:, None, None])
             u = exact_step(shapes, self._directions, steps, wanted, held=[])[0]
-        return replace(model.decode(u * model.spread_), labels=self._labels(wanted), scheme=self.attributes_.scheme)
+        return replace(model.decode(u * model.spread_), labels=self._as_labels(wanted), scheme=self.attributes_.scheme)
 
     def edit(self, face: Face, /, *, hold: Iterable[str] | None = None, exact: bool = True, **values: float) -> Face:
         """This photo with the given attributes changed, as in `edit(face, mouth_width=0.45, age=60)`.
@@ -155,17 +160,21 @@ class FaceEditor(Model):
         retoucher, rest = self._retoucher, np.zeros_like(self.appearance_.spread_)
         if exact and wanted != now:
             u, goal = exact_step(retoucher.shapes(face), self._directions, steps, wanted, held)
-            by_labels = sum((step for name, step in steps.items() if name in self.inverses_), rest)
-            landmarks, change = retoucher.landmarks(face, u, goal), retoucher.texture(by_labels, trim=True)
+            landmarks, change = retoucher.landmarks(face, u, goal), retoucher.texture(rest)
+            for name in (name for name in wanted if name in self.label_models_):
+                change += retoucher.texture(steps[name], trim=True)
+                change += outgrown(
+                    self.appearance_, self.label_models_[name], self._code(face), now[name], wanted[name]
+                )
         else:
             u = sum(steps.values(), rest)
             landmarks, change = retoucher.shapes(face).at(u), retoucher.texture(u)
-        return replace(retoucher.apply(face, landmarks, change), labels=face.labels | self._labels(wanted))
+        return replace(retoucher.apply(face, landmarks, change), labels=face.labels | self._as_labels(wanted))
 
     def caricature(self, face: Face, amount: float = 1.5) -> Face:
         "This photo with its shape `amount` (0 to 3) times as far from the mean: 1 changes nothing, less is plainer."
         check_fitted(self)
-        u = (check_number("amount", amount, 0, 3) - 1) * self.appearance_.encode(face) / self.appearance_.spread_
+        u = (check_number("amount", amount, 0, 3) - 1) * self._code(face)
         landmarks = unfolded(face.landmarks, self._retoucher.shapes(face).at(u))
         return replace(face, image=reshape(face.image, face.landmarks, landmarks), landmarks=landmarks)
 
@@ -174,10 +183,11 @@ class FaceEditor(Model):
         _check_names(names, self.attributes_.names)
         self.appearance_.check(face)
         values = {name: float(self.attributes_.values([face], name)[0]) for name in names}
-        if missing := [name for name, value in values.items() if np.isnan(value)]:
-            u = self.appearance_.encode(face) / self.appearance_.spread_
-            values |= {name: self.inverses_[name](u) for name in missing}
-        return values
+        return {k: self.reader_.estimate(face, k) if self.reader_ and np.isnan(q) else q for k, q in values.items()}
+
+    def _code(self, face: Face) -> Array:
+        u: Array = self.appearance_.encode(face) / self.appearance_.spread_
+        return u
 
     def _wanted(self, values: dict[str, float], exact: bool, now: dict[str, float] | None = None) -> dict[str, float]:
         check_fitted(self)
@@ -189,12 +199,12 @@ class FaceEditor(Model):
             wanted[name] = within_limits(name, asked, (now or {}).get(name), self.ranges_[name], self.limits_[name])
         return wanted
 
-    def _labels(self, wanted: dict[str, float]) -> dict[str, float]:
+    def _as_labels(self, wanted: dict[str, float]) -> dict[str, float]:
         return {column: wanted[name] for name, column in self.attributes_.columns.items() if name in wanted}
 
     @property
     def _directions(self) -> dict[str, Array]:
-        return {name: inverse.direction for name, inverse in self.inverses_.items()}
+        return {name: label.direction for name, label in self.label_models_.items()}
 
     @cached_property
     def _retoucher(self) -> Retoucher:

@@ -65,22 +65,25 @@ PAPER: dict[str, Record] = {
     },
 }
 
-# %% ../../nbs/studies/22_jayne_experiments.ipynb #d490730e
+# %% ../../nbs/studies/22_jayne_experiments.ipynb #5cc82ce6
 MAPPERS: dict[str, Any] = {
     "MLP": MLPMapper(),
     "MDN": MDNMapper(2, random_state=0),
     "RBF": RBFMapper(),
     "SA": SampleAverageMapper(7),
     "SVR": SVRMapper(),
+    "free RBF": RBFMapper(7, ridge=0, line=False),
     "plain RBF": RBFMapper(widths="mixture", ridge=0, line=False),
 }
 
 
 def bare_mappers(model: AppearanceModel, training: Faces, test: Faces) -> Record:
-    "Prototypes from every mapper, and Eq. 2 with the two RBF networks, in the code of `model`."
+    "Prototypes from every mapper, and Eq. 2 with the RBF networks, in the code of `model`."
     return {
         "prototypes": {name: protocols.mapper_prototypes(model, training, g) for name, g in MAPPERS.items()},
-        "edits": {name: protocols.mapper_edits(model, training, test, MAPPERS[name]) for name in ("RBF", "plain RBF")},
+        "edits": {
+            name: protocols.mapper_edits(model, training, test, MAPPERS[name]) for name in MAPPERS if "RBF" in name
+        },
         "explained": model.explained_,
         "unedited": model.distance(model.encode(test)).mean(),
     }
@@ -123,7 +126,7 @@ JAYNE = Study(
     needs=("fgnet",),
 )
 
-# %% ../../nbs/studies/22_jayne_experiments.ipynb #4fb62434
+# %% ../../nbs/studies/22_jayne_experiments.ipynb #2add76e1
 def prototype_table(paper_part: Record, name: str) -> Text:
     "One of Tables 2-5."
     ours, theirs = {method: scores[name] for method, scores in paper_part["prototypes"].items()}, PAPER[name]
@@ -144,11 +147,11 @@ def deformation_table(paper_part: Record) -> Text:
     "Table 6."
     rows = []
     for name, ours in paper_part["edits"]["RBF"].items():
-        plain = paper_part["edits"]["plain RBF"][name]["errors"]
+        others = [paper_part["edits"][method][name]["errors"] for method in ("free RBF", "plain RBF")]
         for i, theirs in enumerate(PAPER[name]["edits"]):
             cells = [f"{ours[key][i]:.4f} ({b:.4f})" for key, b in zip(("values", "errors", "deviations"), theirs)]
-            rows.append([name.replace("_", " "), *cells, f"{plain[i]:.4f}"])
-    return table(["attribute", "value", "mean error", "standard deviation", "plain RBF's mean error"], rows)
+            rows.append([name.replace("_", " "), *cells, *(f"{errors[i]:.4f}" for errors in others)])
+    return table(["attribute", "value", "mean error", "standard deviation", "free RBF", "plain RBF"], rows)
 
 # %% ../../nbs/studies/22_jayne_experiments.ipynb #9bbf67c5
 def run(out_dir: str | os.PathLike[str], data: str | os.PathLike[str] = "fgnet") -> None:
