@@ -6,12 +6,13 @@
 __all__ = ['decoder_panel', 'Handle', 'all_settings', 'plane_handle', 'named_handle', 'plane_panel', 'relevance_panel',
            'Explorer', 'check_pictures', 'handles_for', 'latent_explorer']
 
-# %% ../../nbs/explore/06_explorer.ipynb #1ef4388e
+# %% ../../nbs/explore/06_explorer.ipynb #002e805f
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from scipy.interpolate import interpn
+from scipy.linalg import qr
 
 from ..core.arrays import Array
 from ..core.checks import check_choice, check_fitted
@@ -22,7 +23,7 @@ from ..latent.decoder import Decoder
 from ..latent.synthesis import Codec
 from ..latent.views import View
 
-# %% ../../nbs/explore/06_explorer.ipynb #4a2f2972
+# %% ../../nbs/explore/06_explorer.ipynb #308d262a
 def decoder_panel(view: View, decoder: Decoder, max_values: int = 4_000_000) -> Part:
     """What the script needs to draw a view's picture, and its uncertainty, at any latent point."""
     stride = -(-max(view.shape[:2]) // LONGEST_SIDE)
@@ -31,7 +32,7 @@ def decoder_panel(view: View, decoder: Decoder, max_values: int = 4_000_000) -> 
     components = np.eye(len(sizes), view.factor.shape[1]) * sizes[:, None]
     basis = view.departure(components).reshape(-1, *view.shape)[:, ::stride, ::stride].reshape(len(sizes), -1)
     values, vectors = np.linalg.eigh(decoder.reduction)
-    weights, root = decoder.weights[:, : len(sizes)] / sizes, np.linalg.qr((vectors * np.sqrt(values.clip(0))).T, "r").T
+    weights, root = decoder.weights[:, : len(sizes)] / sizes, qr((vectors * np.sqrt(values.clip(0))).T)[1].T
     return {
         "kernel": {name: np.asarray(value).tolist() for name, value in asdict(decoder.kernel).items()},
         "anchors": decoder.anchors.tolist(),
@@ -65,13 +66,14 @@ def all_settings(stops: list[Array]) -> Array:
     """Every combination of the controls' stops, with the controls along the last axis."""
     return np.stack(np.meshgrid(*stops, indexing="ij"), axis=-1)
 
-# %% ../../nbs/explore/06_explorer.ipynb #0d532c1e
+# %% ../../nbs/explore/06_explorer.ipynb #c1cf3217
 def plane_handle(name: str, points: Array, looks: Array) -> Handle:
-    """A plane through some latent points, laid out by their pictures' coordinates. It starts at the most typical."""
+    """A plane through some latent points, laid out by their pictures' coordinates. It starts at the most central."""
     rows, stops = spread_out(looks, 200), np.linspace(-1.25, 1.25, 41)
     plane = Plane(points[rows], flatten(looks[rows]))
     table = plane.lift(all_settings([stops, stops]).reshape(-1, 2)).reshape(len(stops), len(stops), -1)
-    controls = [control(f"{name}_{axis}", stops, start) for axis, start in zip("xy", plane.places[0])]
+    middle = plane.places[spread_out(plane.places, 1)[0]]
+    controls = [control(f"{name}_{axis}", stops, start) for axis, start in zip("xy", middle)]
     return Handle(controls, table, plane.points, plane.places)
 
 
@@ -88,7 +90,7 @@ def named_handle(named: Any, points: Array) -> Handle:
     ]
     return Handle(sliders, table.reshape(*settings.shape[:-1], -1), points, places)
 
-# %% ../../nbs/explore/06_explorer.ipynb #16e107cd
+# %% ../../nbs/explore/06_explorer.ipynb #ca0dc99c
 def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Codec, view: int) -> Part:
     """The chart of a handle with two controls. `rest` is the part of the latent point that it leaves alone."""
     grid = handle.table.transpose(1, 0, 2)[::-1]
@@ -101,11 +103,13 @@ def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Cod
         "colour": colour,
         "strength": frames(0.35 * (doubt - doubt.min()) / max(np.ptp(doubt), 0.05), step=1 / 255),
     }
-    options = {"cursor": handle.names, "shading": shading, "thumbnails": small, "width": 4}
+    options: Part = {"cursor": handle.names, "shading": shading, "thumbnails": small, "width": 4}
     options["aspect"] = float(np.clip(model.views_[view].shape[1] / model.views_[view].shape[0], 0.8, 1.25))
     in_units = handle.controls[0]["kind"] == "slider"
-    axes = {"xlabel": "{} across, {} up".format(*handle.names)} if in_units else {"xticks": [], "yticks": []}
-    return chart(title, [mark("dots", *handle.places.T, colour, size=6)], xlim, ylim, **options, **axes)
+    axes: Part = {"xlabel": "{} across, {} up".format(*handle.names)} if in_units else {"xticks": [], "yticks": []}
+    return chart(
+        title, [mark("dots", handle.places[:, 0], handle.places[:, 1], colour, size=6)], xlim, ylim, **options, **axes
+    )
 
 
 def relevance_panel(model: Codec, width: int) -> Part:
@@ -117,7 +121,7 @@ def relevance_panel(model: Codec, width: int) -> Part:
     ]
     for v, heights in enumerate(weights):
         bars.append(mark("bars", bar_centres(v, n_views, q), heights, view_colour(v), f"view {v}", 0.8 / n_views))
-    axes = {
+    axes: Part = {
         "xticks": [(dim, str(dim)) for dim in range(0, q, 1 + q // 8)],
         "yticks": [],
         "aspect": width,
@@ -162,7 +166,7 @@ def handles_for(model: Codec, view: int, named: Any) -> dict[str, Handle]:
             handles[name] = plane_handle(name, latent * dims, decoder.mean(np.where(dims, latent, latent[0])))
     return handles
 
-# %% ../../nbs/explore/06_explorer.ipynb #6e96bf37
+# %% ../../nbs/explore/06_explorer.ipynb #463bc4e1
 def latent_explorer(
     model: Codec, view: int = 0, controls: Any = None, names: tuple[str, str] = ("condition", "subject")
 ) -> Explorer:
@@ -189,7 +193,7 @@ def latent_explorer(
     explorer = Explorer(
         "The latent explorer",
         f"Drag the rings to change the {names[0]} and the {names[1]}. Dots are training points, "
-        "and shading is where the model is less sure.",
+        "and shading is uncertainty.",
         parts,
         panels=[
             decoded | decoder_panel(model.views_[view], model.decoders_[view]),

@@ -6,7 +6,7 @@
 __all__ = ['BLUE', 'GRID', 'square_root', 'band', 'regression', 'tabulate', 'kernel_widget', 'sparse_regression', 'bound_widget',
            'repelled', 'diversity_widget']
 
-# %% ../../nbs/explore/02_gp_widgets.ipynb #cdf51d81
+# %% ../../nbs/explore/02_gp_widgets.ipynb #fa3710be
 from itertools import product
 from typing import Any
 
@@ -17,7 +17,7 @@ from scipy.special import ndtr
 from ..core.arrays import Array
 from ..core.optimise import maximise
 from .plots import SHARED_COLOUR, VIEW_COLOURS
-from .widget import GREY, INK, Widget, chart, frames, mark, readout, slider
+from .widget import GREY, INK, Part, Widget, chart, frames, mark, readout, slider
 from ..gp.bound import collapsed_bound, sparse_posterior
 from ..gp.diversity import diversity
 from ..gp.kernels import ard_kernel
@@ -55,7 +55,7 @@ def tabulate(compute: Any, **stops: Any) -> list[dict[str, Any]]:
     shape = [len(values) for values in stops.values()]
     return [frames(np.reshape(result, (*shape, *np.shape(result[0]))), *stops, step=1e-3) for result in results]
 
-# %% ../../nbs/explore/02_gp_widgets.ipynb #c7fa4964
+# %% ../../nbs/explore/02_gp_widgets.ipynb #58b5795e
 def kernel_widget() -> Widget:
     """Length scales and noise, against draws from the prior and the posterior."""
     lengths, noises = 0.2 * 2 ** (np.arange(19) / 3), np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1])
@@ -76,7 +76,12 @@ def kernel_widget() -> Widget:
         mark("line", GRID, mean, BLUE, "mean", size=2.5),
         mark("dots", X, y, INK, "data", size=8),
     ]
-    square = {"width": 4, "aspect": 1, "xlabel": "x₁ across, x₂ up", "shading": {"colour": BLUE, "strength": surface}}
+    square: Part = {
+        "width": 4,
+        "aspect": 1,
+        "xlabel": "x₁ across, x₂ up",
+        "shading": {"colour": BLUE, "strength": surface},
+    }
     return Widget(
         "The kernel",
         "Lengthen ℓ₂ until the surface no longer depends on x₂: that is how a dimension is switched off. "
@@ -155,7 +160,7 @@ def repelled(anchors: Array, start: Array, weight: float, bandwidth: float) -> A
 
     return maximise(objective, {"mu": start}, max_iter=60).params["mu"]
 
-# %% ../../nbs/explore/02_gp_widgets.ipynb #c8296baa
+# %% ../../nbs/explore/02_gp_widgets.ipynb #f979e90c
 def diversity_widget() -> Widget:
     """The weight of the diversity prior, against the spread of the points and the determinant."""
     weights, bandwidth, rng = 8 * np.linspace(0, 1, 21) ** 3, 0.25, np.random.default_rng(2)
@@ -171,7 +176,7 @@ def diversity_widget() -> Widget:
     spacing = np.sort(distances)[..., 1].mean(axis=1)
     x, y, volume = frames(mu[..., 0], "weight"), frames(mu[..., 1], "weight"), frames(volumes, "weight")
     points = [
-        mark("dots", *anchors.T, GREY, "λ = 0", size=4),
+        mark("dots", anchors[:, 0], anchors[:, 1], GREY, "λ = 0", size=4),
         mark("dots", x, y, SHARED_COLOUR, size=26, opacity=0.15),
         mark("dots", x, y, SHARED_COLOUR, "now", size=8),
     ]
@@ -179,7 +184,7 @@ def diversity_widget() -> Widget:
         mark("line", weights, volumes, SHARED_COLOUR),
         mark("dots", frames(weights, "weight"), volume, INK, size=10),
     ]
-    square = {"width": 4, "aspect": 1, "xticks": [], "yticks": []}
+    square: Part = {"width": 4, "aspect": 1, "xticks": [], "yticks": []}
     matrix = {"colour": SHARED_COLOUR, "strength": frames(overlaps.repeat(8, 1).repeat(8, 2), "weight", step=1 / 255)}
     return Widget(
         "The diversity prior",

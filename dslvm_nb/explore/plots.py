@@ -37,7 +37,7 @@ class Picture(Figure):
         width, height = Image.open(buffer).size
         return buffer.getvalue(), {"width": width // 2, "height": height // 2}  # sharp on dense screens
 
-# %% ../../nbs/explore/00_plots.ipynb #2687cde2
+# %% ../../nbs/explore/00_plots.ipynb #2d81572a
 def to_pixels(image: Any) -> Array:
     """One grey or colour image as `(h, w, 3)` bytes. Floats run from 0 to 1, `uint8` and `uint16` over their range."""
     image = np.asarray(image)
@@ -49,7 +49,7 @@ def to_pixels(image: Any) -> Array:
             f"Pixels to show run from 0 to 1, but these reach {np.nanmax(np.abs(values)):.4g}: rescale them."
         )
     values = np.atleast_3d(values)
-    return np.rint(255 * np.where(np.isnan(values), (0.83, 0.76, 0.9), values.clip(0, 1))).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.where(np.isnan(values), (0.83, 0.76, 0.9), values.clip(0, 1))), np.uint8)
 
 # %% ../../nbs/explore/00_plots.ipynb #5f9ba7e8
 def mosaic(rows: Sequence[Sequence[Any]]) -> tuple[Array, int, int]:

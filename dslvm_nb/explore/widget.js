@@ -77,6 +77,8 @@ const pixelsOf = (bitmap) =>
 
 const blank = (canvas, height, width) => Object.assign(canvas, { height, width }).getContext("2d").createImageData(width, height);
 
+const written = (value, digits) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"); // never "-0"
+
 const percent = (value, [low, high]) => `${(100 * (value - low)) / (high - low)}%`;
 
 // ---- Charts. Each part returns its node, and a function that draws it for the present state. ----
@@ -96,15 +98,18 @@ function pathMark(mark) {
   const look = isFilled ? { fill: mark.colour } : { fill: "none", ...stroke };
   const node = make("path", { ...look, opacity: mark.opacity, "data-label": mark.label });
   const outline = (at) => OUTLINES[mark.kind](lookup(mark.x, at), lookup(mark.y, at), mark).join("");
-  return { node, draw: ({ positions }) => node.setAttribute("d", outline(positions)) };
+  const moves = mark.x.over.length + mark.y.over.length > 0;
+  return { node, draw: ({ positions }) => (moves || !node.hasAttribute("d")) && node.setAttribute("d", outline(positions)) };
 }
 
 function shading({ colour, strength }) {
   const node = make("canvas.shading");
   const image = blank(node, ...strength.shape.slice(-2));
   const rgb = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  const { data } = image;
+  data.forEach((_, i) => (data[i] = rgb[i % 4]));
   const draw = ({ positions }) => {
-    lookup(strength, positions).forEach((value, i) => image.data.set([...rgb, 255 * value], 4 * i));
+    lookup(strength, positions).forEach((value, i) => (data[4 * i + 3] = 255 * value));
     node.getContext("2d").putImageData(image, 0, 0);
   };
   return { node, draw };
@@ -176,17 +181,40 @@ function picture(panel) {
   return { node, draw: ({ positions }) => paint(node, chosen(positions)) };
 }
 
-// Calls visit(pixel, u, v) for each pixel of the triangle a + u (b - a) + v (c - a).
-function eachPixel([ax, ay, bx, by, cx, cy], { width, height }, visit) {
-  const area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay);
+const corners = (mesh, triangle) => triangle.flatMap((point) => [mesh[2 * point], mesh[2 * point + 1]]);
+
+// For each pixel: the triangle (a, b, c) of the mesh that covers it, and the u, v for which it is a + u (b - a) + v (c - a).
+function locate(mesh, triangles, { width, height, owner, us, vs }) {
   const span = (last, ...ends) => [Math.max(0, Math.ceil(Math.min(...ends))), Math.min(last, Math.max(...ends))];
-  const [[left, right], [top, bottom]] = [span(width - 1, ax, bx, cx), span(height - 1, ay, by, cy)];
-  for (let y = top; y <= bottom; y++) {
-    for (let x = left; x <= right; x++) {
-      const u = ((x - ax) * (cy - ay) - (cx - ax) * (y - ay)) / area;
-      const v = ((bx - ax) * (y - ay) - (x - ax) * (by - ay)) / area;
-      if (u >= -1e-6 && v >= -1e-6 && u + v <= 1 + 1e-6) visit(y * width + x, u, v);
+  triangles.forEach((triangle, t) => {
+    const [ax, ay, bx, by, cx, cy] = corners(mesh, triangle);
+    const area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay);
+    const [[left, right], [top, bottom]] = [span(width - 1, ax, bx, cx), span(height - 1, ay, by, cy)];
+    for (let y = top; y <= bottom; y++) {
+      for (let x = left, pixel = y * width + left; x <= right; x++, pixel++) {
+        const u = ((x - ax) * (cy - ay) - (cx - ax) * (y - ay)) / area;
+        const v = ((bx - ax) * (y - ay) - (x - ax) * (by - ay)) / area;
+        if (u >= -1e-6 && v >= -1e-6 && u + v <= 1 + 1e-6) (owner[pixel] = t), (us[pixel] = u), (vs[pixel] = v);
+      }
     }
+  });
+}
+
+// Adds to `sum` a picture read at the same place in its own triangles, whose corners are listed in `at`.
+function addWarped(sum, weight, source, at, { width, height, owner, us, vs }) {
+  for (let pixel = 0; pixel < owner.length; pixel++) {
+    const t = 6 * owner[pixel], u = us[pixel], v = vs[pixel];
+    let x = at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]);
+    let y = at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]);
+    x = x < 0 ? 0 : x < width - 1 ? x : width - 1.001;
+    y = y < 0 ? 0 : y < height - 1 ? y : height - 1.001;
+    const right = x - (x | 0), lower = weight * (y - (y | 0)), upper = weight - lower;
+    const w00 = upper * (1 - right), w01 = upper * right, w10 = lower * (1 - right), w11 = lower * right;
+    const i = 4 * ((y | 0) * width + (x | 0)), j = i + 4 * width, out = 4 * pixel;
+    sum[out] += w00 * source[i] + w01 * source[i + 4] + w10 * source[j] + w11 * source[j + 4];
+    sum[out + 1] += w00 * source[i + 1] + w01 * source[i + 5] + w10 * source[j + 1] + w11 * source[j + 5];
+    sum[out + 2] += w00 * source[i + 2] + w01 * source[i + 6] + w10 * source[j + 2] + w11 * source[j + 6];
+    sum[out + 3] = 255;
   }
 }
 
@@ -194,34 +222,20 @@ function eachPixel([ax, ay, bx, by, cx, cy], { width, height }, visit) {
 function blend(panel) {
   const node = pictureCanvas(panel);
   const { width, height } = panel.images[0];
-  const image = blank(node, height, width);
+  const [image, n] = [blank(node, height, width), width * height];
   const sources = panel.images.map(pixelsOf);
   const meshes = sources.map((_, k) => lookup(panel.meshes, { frame: k }));
-  const corners = (mesh, triangle) => triangle.flatMap((point) => [mesh[2 * point], mesh[2 * point + 1]]);
-  const sum = new Float32Array(4 * width * height);
+  const listed = meshes.map((mesh) => Float64Array.from(corners(mesh, panel.triangles.flat())));
+  const places = { width, height, owner: new Int32Array(n), us: new Float64Array(n), vs: new Float64Array(n) };
+  const sum = new Float64Array(4 * n);
   const draw = ({ positions }) => {
     const weights = sources.map((_, k) => (k ? 0 : 1 - panel.tracks.length));
     for (const [name, track] of panel.tracks) neighbours(positions[name]).forEach(([i, w]) => (weights[track[i]] += w));
     const used = [...weights.keys()].filter((k) => Math.abs(weights[k]) > 1e-9);
     const mesh = meshes[0].map((_, i) => used.reduce((total, k) => total + weights[k] * meshes[k][i], 0));
-    for (const triangle of panel.triangles) {
-      const target = corners(mesh, triangle);
-      eachPixel(target, image, (pixel) => sum.fill(0, 4 * pixel, 4 * pixel + 3));
-      for (const k of used) {
-        const [source, weight, [ax, ay, bx, by, cx, cy]] = [sources[k], weights[k], corners(meshes[k], triangle)];
-        eachPixel(target, image, (pixel, u, v) => {
-          const x = clamp(ax + u * (bx - ax) + v * (cx - ax), 0, width - 1.001);
-          const y = clamp(ay + u * (by - ay) + v * (cy - ay), 0, height - 1.001);
-          const right = x - (x | 0), down = y - (y | 0);
-          for (let c = 0, at = 4 * ((y | 0) * width + (x | 0)); c < 3; c++, at++) {
-            const upper = source[at] + right * (source[at + 4] - source[at]);
-            const lower = source[at + 4 * width] + right * (source[at + 4 * width + 4] - source[at + 4 * width]);
-            sum[4 * pixel + c] += weight * (upper + down * (lower - upper));
-          }
-          sum[4 * pixel + 3] = 255;
-        });
-      }
-    }
+    locate(mesh, panel.triangles, places);
+    sum.fill(0);
+    for (const k of used) addWarped(sum, weights[k], sources[k], listed[k], places);
     image.data.set(sum);
     node.getContext("2d").putImageData(image, 0, 0);
   };
@@ -254,9 +268,9 @@ function decoder(panel) {
     const x = panel.point.map((part) => lookup(part, state.positions)).reduce((a, b) => a.map((value, d) => value + b[d]));
     const k = panel.anchors.map((z) => covariance(panel.kernel, x, z));
     const rgb = times(times(k, panel.weights), panel.basis, panel.mean.data.slice());
-    for (let pixel = 0; pixel < height * width; pixel++) {
-      for (let c = 0; c < 3; c++) image.data[4 * pixel + c] = 255 * rgb[pixel * channels + (c % channels)];
-      image.data[4 * pixel + 3] = 255;
+    for (let pixel = 0, { data } = image; pixel < height * width; pixel++) {
+      for (let c = 0; c < 3; c++) data[4 * pixel + c] = 255 * rgb[pixel * channels + (c % channels)];
+      data[4 * pixel + 3] = 255;
     }
     node.getContext("2d").putImageData(image, 0, 0);
     const explained = times(k, panel.root).reduce((total, value) => total + value ** 2, 0);
@@ -286,7 +300,7 @@ function slider({ name, label, stops, between, digits }, widget) {
   const draw = ({ positions, values }) => {
     input.value = Math.round(positions[name] * between);
     input.style.setProperty("--filled", percent(input.value, [0, input.max]));
-    shown.textContent = values[name].toFixed(digits);
+    shown.textContent = written(values[name], digits);
     input.setAttribute("aria-valuetext", shown.textContent);
   };
   return { node: make("label.slider", {}, make("span", {}, label), shown, input), draw };
@@ -306,7 +320,7 @@ const CONTROLS = { slider, choice };
 
 function readout({ label, value, digits }) {
   const shown = make("b");
-  const draw = ({ positions }) => (shown.textContent = lookup(value, positions)[0].toFixed(digits));
+  const draw = ({ positions }) => (shown.textContent = written(lookup(value, positions)[0], digits));
   return { node: make("span.readout", { "data-label": label }, label, " ", shown), draw };
 }
 

@@ -55,7 +55,7 @@ def points(chart, label):
 
 
 def reading(widget, label):
-    return float(widget.locator(f'.dslvm-readout[data-label="{label}"] b').text_content())
+    return float(widget.locator(f'.dslvm-readout[data-label="{label}"] b').text_content().replace("−", "-"))
 
 
 def error(shown, image):

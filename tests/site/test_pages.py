@@ -19,6 +19,11 @@ def parsed(path):
     return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
 
+@cache
+def anchors(path):
+    return {node["id"] for node in parsed(path).find_all(id=True)}
+
+
 @pytest.mark.parametrize("phone", [False, True], ids=["root", "phone-sub-path"])
 @pytest.mark.parametrize("path", PAGES)
 def test_page_renders(visit, root_url, sub_path_url, path, phone):
@@ -37,7 +42,7 @@ def test_links_lead_somewhere(path):
         if not address.scheme:
             target = ((SITE / path).parent / unquote(address.path)).resolve() if address.path else SITE / path
             found = target.is_relative_to(SITE.resolve()) and target.exists() and target.suffix != ".ipynb"
-            if not found or (address.fragment and not parsed(target).find(id=unquote(address.fragment))):
+            if not found or (address.fragment and unquote(address.fragment) not in anchors(target)):
                 broken.append(link["href"])
     assert broken == []
 
