@@ -38,15 +38,15 @@ def three_scores(model: DSLVM, grid: Grid, views: Views, seed: int) -> Record:
         "shared": len(model.shared_dims_),
     }
 
-# %% ../../nbs/studies/17_ingredients.ipynb #1f4af745
+# %% ../../nbs/studies/17_ingredients.ipynb #cc010c71
 STEPS = {
     "the paper's model": (),
     "start from what is shared": ("start",),
+    "move the prior to the inducing points": ("diversity", "diversity_on", "diversity_form"),
     "count fewer columns": ("max_columns",),
+    "one variance for all rows": ("row_variances",),
     "tie subjects and conditions": ("tie",),
     "exact decoder": ("decoder",),
-    "one variance for all rows": ("row_variances",),
-    "default diversity prior": ("diversity", "diversity_on", "diversity_form"),
     "keep the residual": ("residual",),
 }
 
@@ -85,7 +85,7 @@ def uneven_lights(group: int) -> tuple[Grid, Views]:
     keep[darker] = np.arange(len(darker)) % 3 == 1
     return grid, grid.select(conditions=keep).views(random_state=0)
 
-# %% ../../nbs/studies/17_ingredients.ipynb #57b99364
+# %% ../../nbs/studies/17_ingredients.ipynb #b3829b23
 MODELS: dict[str, Record] = {
     "tied, exact": {"tie": True, "decoder": "exact"},
     "tied, sparse": {"tie": True, "decoder": "sparse"},
@@ -97,9 +97,9 @@ PRIORS: dict[str, Record] = {
     "inducing": {"diversity_on": "inducing"},
     **{form: {"diversity_on": "latent", "diversity_form": form} for form in ("fixed", "normalised", "printed")},
 }
-WEIGHTS, FEW, ITERATIONS = (0.1, 1, 30, 1000), 12, 120
+WEIGHTS, FEW, ITERATIONS = (1, 30, 1000), 12, 120
 
-# %% ../../nbs/studies/17_ingredients.ipynb #59686a26
+# %% ../../nbs/studies/17_ingredients.ipynb #48a2341d
 def measure_prior(group: int, model: str, prior: str, weight: float) -> Record:
     grid, views = uneven_lights(group)
     options = {"n_inducing": FEW, "max_iter": ITERATIONS, "residual": False, **MODELS[model], **PRIORS.get(prior, {})}
@@ -113,8 +113,13 @@ DIVERSITY = Study(
     "Yale's first three groups at half size (every second pixel), without every fourth light, and without two in three "
     f"of the darker half of the rest. {FEW} inducing points, at most {ITERATIONS} iterations, no residual, one seed.",
     measure_prior,
-    combinations(group=range(3), model=MODELS, prior=["none"], weight=[0])
-    + combinations(group=range(3), model=MODELS, prior=PRIORS, weight=WEIGHTS),
+    [
+        job
+        for group in range(3)
+        for priors, weights in ((["none"], [0]), (PRIORS, WEIGHTS))
+        for job in combinations(group=[group], model=MODELS, prior=priors, weight=weights)
+        if not (MODELS[job["model"]]["tie"] and job["prior"] == "printed")  # the model refuses this
+    ],
     needs=["yale"],
 )
 
@@ -147,8 +152,8 @@ FORCES = Study(
     needs=["yale"],
 )
 
-# %% ../../nbs/studies/17_ingredients.ipynb #9bdb9575
-def measure_placing(group: int, placed: str, bandwidth: float, weight: float) -> Record:
+# %% ../../nbs/studies/17_ingredients.ipynb #837affe3
+def measure_placing(group: int, placed: str, weight: float) -> Record:
     grid, views = uneven_lights(group)
     summaries, start, problem = set_up(views, 30)
     params, steps = first_parameters(problem, start, FEW)
@@ -156,7 +161,7 @@ def measure_placing(group: int, placed: str, bandwidth: float, weight: float) ->
         params |= {f"Z{v}": np.random.default_rng(v).permutation(start.mu)[:FEW] for v in (0, 1)}
 
     def objective(p: Params) -> Any:
-        spreads = [diversity(p[f"Z{v}"][:, start.alpha[v] > OFF], bandwidth=bandwidth) for v in (0, 1)]
+        spreads = [diversity(p[f"Z{v}"][:, start.alpha[v] > OFF], bandwidth=1) for v in (0, 1)]
         return problem.bound(p) + weight * sum(spreads)
 
     params = train(objective, params, steps, ITERATIONS, tol=0.01, progress=False).params
@@ -169,8 +174,8 @@ def measure_placing(group: int, placed: str, bandwidth: float, weight: float) ->
 
 PLACING = Study(
     "diversity_placing",
-    f"The five uneven Yale groups, untied, as 30 columns, with {FEW} inducing points and at most {ITERATIONS} iterations.",
+    f"The five uneven Yale groups, untied, as 30 columns. {FEW} inducing points, at most {ITERATIONS} iterations.",
     measure_placing,
-    combinations(group=range(5), placed=["apart", "at random"], bandwidth=[1.0], weight=[0, 1, 30, 1000]),
+    combinations(group=range(5), placed=["apart", "at random"], weight=[0, *WEIGHTS]),
     needs=["yale"],
 )

@@ -50,15 +50,15 @@ def load_group(name: str, group: int) -> Grid:
         return head_grid(random_heads(48)[subjects], lights=20, size=(211, 211))
     return complete(whole_set(name).select(subjects))
 
-# %% ../../nbs/studies/12_sets.ipynb #cca4426c
+# %% ../../nbs/studies/12_sets.ipynb #da9db0b8
 def complete(grid: Grid) -> Grid:
     """The grid under the conditions that all its subjects have. Some people in the full Yale set lack a few lights."""
-    return grid.select(conditions=grid.present.all(axis=0))
+    return grid.select(conditions=np.flatnonzero(grid.present.all(axis=0)))
 
-# %% ../../nbs/studies/12_sets.ipynb #b4a3e45a
+# %% ../../nbs/studies/12_sets.ipynb #5a27be4e
 def held_out(grid: Grid) -> Array:
     """A mask of the conditions that a model may not see."""
-    return np.arange(len(grid.conditions)) % 4 == 2
+    return np.equal(np.arange(len(grid.conditions)) % 4, 2)
 
 
 def training_part(grid: Grid) -> Grid:
