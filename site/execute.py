@@ -31,7 +31,7 @@ def dependencies(code: str) -> set[Path]:
             module = re.match(r"\s*from (?:dslvm_nb)?\.+([\w.]+) import", line)
             tail = module and module[1].replace(".", "/") + ".py"
             named |= {path for path in package if tail and path.match(tail)} or package
-        if re.search(r"import_module|subprocess|runpy|^\s*[!%]", text, re.M):
+        if re.search(r"pkgutil|subprocess|runpy|^\s*[!%]", text, re.M):
             named |= package
         if "benchmarks" in text:
             named |= files_under(ROOT / "benchmarks")
@@ -39,8 +39,8 @@ def dependencies(code: str) -> set[Path]:
         found |= named
     if "ipynb" in code:
         found |= {NBS / page for page in all_pages()}
-    if "tests" in code:
-        found |= files_under(ROOT / "tests")
+    if "tests" in code or "import_module" in code:
+        found |= files_under(ROOT / "tests") | package  # loading a saved file imports whatever it names
     return found | {path for path in files_under(NBS) if path.suffix not in (".ipynb", ".scss", ".jpg")}
 
 

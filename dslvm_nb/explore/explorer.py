@@ -129,7 +129,7 @@ def relevance_panel(model: Codec, width: int) -> Part:
     }
     return chart("Relevance", bars, (-0.5, q - 0.5), (0, 1), width, **axes)
 
-# %% ../../nbs/explore/06_explorer.ipynb #ed6d332f
+# %% ../../nbs/explore/06_explorer.ipynb #6b8129af
 class Explorer(Widget):
     """The widget that `latent_explorer` makes."""
 
@@ -149,16 +149,21 @@ def check_pictures(model: Codec, view: int) -> None:
     check_choice("view", view, range(len(model.views_)))
     if not model.uses_[view].any():
         raise ValueError(f"View {view} uses no latent dimension, so there is nothing to explore.")
-    to_pixels(model.decode(model.latent_[0], view)[0])  # refuses tables, and pictures that are not on a scale of 0-1
+    if not model.views_[view].is_image:
+        raise ValueError(
+            f"View {view} is a table. The explorer draws pictures: fit it with shape (n, h, w) if it is one."
+        )
+    to_pixels(model.decode(model.latent_[0], view)[0])  # refuses pictures that are not on a scale of 0-1
 
-# %% ../../nbs/explore/06_explorer.ipynb #355782ac
+# %% ../../nbs/explore/06_explorer.ipynb #72a4199c
 def handles_for(model: Codec, view: int, named: Any) -> dict[str, Handle]:
     """A handle on the view's shared dimensions and one on its private dimensions, if it has them."""
     decoder, latent, handles = model.decoders_[view], model.latent_, {}
     shared = decoder.kernel.shared > 0
     if named is not None:
-        if not np.array_equal(named.model_.latent_, latent) or not model.uses_[view, named.dims_].any():
-            raise ValueError(f"controls must be fitted to this model, on dimensions that view {view} uses.")
+        is_own = hasattr(named, "model_") and np.array_equal(named.model_.latent_, latent)
+        if not is_own or not model.uses_[view, named.dims_].any():
+            raise ValueError(f"controls must be Controls fitted to this model, on dimensions that view {view} uses.")
         shared = np.isin(range(latent.shape[1]), named.dims_)
         handles["shared"] = named_handle(named, latent * shared)
     for name, dims in ("shared", shared), ("private", model.uses_[view] & ~shared):
@@ -166,7 +171,7 @@ def handles_for(model: Codec, view: int, named: Any) -> dict[str, Handle]:
             handles[name] = plane_handle(name, latent * dims, decoder.mean(np.where(dims, latent, latent[0])))
     return handles
 
-# %% ../../nbs/explore/06_explorer.ipynb #463bc4e1
+# %% ../../nbs/explore/06_explorer.ipynb #b3d8df0e
 def latent_explorer(
     model: Codec, view: int = 0, controls: Any = None, names: tuple[str, str] = ("condition", "subject")
 ) -> Explorer:
@@ -175,6 +180,8 @@ def latent_explorer(
     `names` says what the two planes change, such as `("light", "person")`.
     """
     check_pictures(model, view)
+    if np.shape(names) != (2,):
+        raise ValueError(f'names must be two names, such as ("light", "person"), not {names!r}.')
     handles = handles_for(model, view, controls)
     parts = [part for handle in handles.values() for part in handle.controls]
     starts = {name: handle.at({part["name"]: part["start"] for part in parts}) for name, handle in handles.items()}

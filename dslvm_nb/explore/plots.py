@@ -37,12 +37,16 @@ class Picture(Figure):
         width, height = Image.open(buffer).size
         return buffer.getvalue(), {"width": width // 2, "height": height // 2}  # sharp on dense screens
 
-# %% ../../nbs/explore/00_plots.ipynb #2d81572a
+# %% ../../nbs/explore/00_plots.ipynb #e246c547
 def to_pixels(image: Any) -> Array:
     """One grey or colour image as `(h, w, 3)` bytes. Floats run from 0 to 1, `uint8` and `uint16` over their range."""
     image = np.asarray(image)
     if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,)) or not image.size:
         raise ValueError(f"An image has shape (h, w) or (h, w, 3), but this one has {image.shape}.")
+    if image.ndim == 2 and image.shape[1] == 3 and len(image) > 8:
+        raise ValueError(
+            f"An image of shape {image.shape} is one line of a colour image: put the images in another list."
+        )
     values = image / (np.iinfo(image.dtype).max if image.dtype in (np.uint8, np.uint16) else 1.0)
     if np.mean(np.abs(values) > 4) > 0.05:
         raise ValueError(

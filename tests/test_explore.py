@@ -1,0 +1,103 @@
+"""Plots and widgets on awkward models and inputs. What they draw in a browser is tested in tests/site."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import dslvm_nb as ds
+from dslvm_nb.explore.planes import flatten
+from dslvm_nb.latent.controls import Controls
+
+
+def fit(views):
+    return ds.DSLVM(8, progress=False, random_state=0).fit(views)
+
+
+@pytest.fixture(scope="module")
+def grid():
+    return ds.head_grid(4, lights=16, size=(24, 20), colour=False)
+
+
+@pytest.fixture(scope="module")
+def views(grid):
+    return grid.views(groups=[[0], [1, 2]], random_state=0)
+
+
+@pytest.fixture(scope="module")
+def model(views):
+    return fit(views)
+
+
+def test_explorer_offers_only_the_planes_that_a_view_has(model):
+    assert set(ds.latent_explorer(model, view=0).values) == {"shared_x", "shared_y"}  # one subject
+    assert set(ds.latent_explorer(model, view=1).values) == {"shared_x", "shared_y", "private_x", "private_y"}
+
+
+def test_two_subjects_stand_at_the_ends_of_the_private_plane(model):
+    explorer, ends = ds.latent_explorer(model, view=1), []
+    for x in -1, 1:
+        explorer.values = {"private_x": x, "private_y": 0}
+        ends.append(explorer.point[model.private_dims_[1]])
+    subjects = np.unique(model.latent_[:, model.private_dims_[1]], axis=0)
+    assert np.allclose(np.unique(ends, axis=0), subjects, atol=0.02)
+
+
+def test_one_named_control_is_a_slider_in_its_unit(model, views):
+    controls = Controls().fit(model, azimuth=ds.condition_angles(views.conditions)[:, 0])
+    explorer = ds.latent_explorer(model, view=1, controls=controls)
+    explorer.values = {"azimuth": 30}
+    assert np.allclose(explorer.point[controls.dims_], controls.to_latent(azimuth=30)[0, controls.dims_], atol=0.05)
+
+
+def test_explorer_refuses_what_it_cannot_draw(model, views):
+    for wrong, options, message in [
+        (ds.DSLVM(), {}, "fit"),
+        (views, {}, "fitted DSLVM"),
+        (model, {"view": 2}, "view"),
+        (model, {"names": "light"}, "two names"),
+        (model, {"controls": ["azimuth"]}, "Controls"),
+        (fit([255.0 * view for view in views]), {}, "rescale"),
+        (fit([view[:, 12, 5:15] for view in views]), {}, "table"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            ds.latent_explorer(wrong, **options)
+
+
+def test_transfer_widget_with_one_subject_has_no_morph(model, grid):
+    shown = ds.transfer_widget(model, grid.images[:1, 0], grid.images[1, :3])
+    with pytest.raises(ValueError, match="runs from 0 to 0"):
+        shown.values = {"morph": 50}
+    with pytest.raises(ValueError, match="300 pairs"):
+        ds.transfer_widget(model, grid.images[0, 0], grid.images[1])
+
+
+def test_editor_widget_starts_at_a_large_unlabelled_photo_as_it_is():
+    editor = ds.FaceEditor(10, n_pixels=1500).fit(ds.head_faces(30, size=(48, 40), colour=False))
+    face = ds.head_face(ds.Head.random(7), colour=False)
+    photo = np.pad(np.rint(255 * face.image).astype(np.uint8).repeat(5, 0).repeat(5, 1), 600)
+    face = replace(face, image=photo, landmarks=5 * face.landmarks + 602, labels={})
+    assert ds.editor_widget(editor, face).values == editor.measure(face)
+
+
+def test_a_ring_stays_a_ring():
+    turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    places = flatten(np.c_[np.cos(turn), np.sin(turn), np.cos(2 * turn), np.sin(3 * turn) / 2])
+    assert np.linalg.norm(places, axis=1).min() > 0.8
+
+
+def test_a_missing_level_of_nesting_is_an_error(tmp_path):
+    colour = np.zeros((4, 24, 20, 3))
+    with pytest.raises(ValueError, match="another list"):
+        ds.sheet(colour)
+    with pytest.raises(ValueError, match="another list"):
+        ds.save_gif(colour[0], tmp_path / "one.gif")
+    with pytest.raises(ValueError, match="2 labels for 4 columns"):
+        ds.sheet([colour], column_labels=["a", "b"])
+    assert not list(tmp_path.iterdir())
+
+
+def test_labels_are_not_read_as_formulas(tmp_path):
+    figure = ds.sheet([np.zeros((1, 8, 8))], [r"$5 \of $6"], ["_a^"], title=r"$\x$")
+    figure.savefig(tmp_path / "sheet.png")
+    assert figure.axes[0].get_yticklabels()[0].get_text() == r"$5 \of $6"
