@@ -51,6 +51,13 @@ def only_imports(source: str) -> bool:
     return starts_with_import and all(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.parse(source).body)
 
 
+def exported(source: str) -> str:
+    """An exported cell, marked as such, and folded if it is too long to read in passing."""
+    names = ", ".join(re.findall(r"^(?:class|def) (\w+)", source, re.M))
+    is_long = source.count("\n") >= 40 and "#| code-" not in source
+    return "#| classes: exported\n" + f"#| code-fold: true\n#| code-summary: The source of {names}\n" * is_long + source
+
+
 def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
     """The notebook with a title block, an anchor on each cell of prose, and its plumbing folded away at the end."""
     title, summary, rest = heading(notebook)
@@ -68,7 +75,7 @@ def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
             if marks & {"export", "exporti"} or (only_imports(source) and not is_guide):
                 plumbing.append(re.sub(r"^#\|.*\n", "", source, flags=re.M))
                 continue
-            cell.source = "#| classes: exported\n" * ("exports" in marks) + source
+            cell.source = exported(source) if "exports" in marks else source
             cell.outputs, cell.execution_count, cell.metadata = static_outputs(cell.outputs), None, {}
         cells.append(cell)
     if plumbing:
