@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #65a519a4
+# %% ../nbs/api.ipynb #841577c5
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
     from dslvm_nb.faces.editor import FaceEditor as FaceEditor
     from dslvm_nb.faces.search import LandmarkFinder as LandmarkFinder
+    from dslvm_nb.latent.controls import Controls as Controls
     from dslvm_nb.latent.deep_gp import DeepGP as DeepGP
     from dslvm_nb.latent.dslvm import DSLVM as DSLVM
     from dslvm_nb.latent.mrd import MRD as MRD
