@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-# %% ../nbs/api.ipynb #841577c5
+# %% ../nbs/api.ipynb #cd8fd7cd
 if TYPE_CHECKING:
     from dslvm_nb.core.storage import load as load
     from dslvm_nb.data.chairs import chair_grid as chair_grid
@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from dslvm_nb.latent.mrd import BayesianGPLVM as BayesianGPLVM
     from dslvm_nb.latent.point_latents import GPLVM as GPLVM
     from dslvm_nb.latent.point_latents import HmGPLVM as HmGPLVM
+    from dslvm_nb.latent.retrieval import Gallery as Gallery
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
