@@ -156,7 +156,7 @@ def tune(X: Array, factor: Array, alpha: Array, shared: Array, private: Array) -
     start = {"alpha": alpha / alpha.sum(), "linear": alpha / alpha.sum(), "scalars": np.array([1, 10, 0.01])}
     return model(maximise(score, start, positive=list(start), max_iter=50, tol=0.003).params)
 
-# %% ../../nbs/latent/07_decoder.ipynb #ad0aa431
+# %% ../../nbs/latent/07_decoder.ipynb #93f02f77
 def exact_decoder(mu: Array, factor: Array, alpha: Array, shared: Array, private: Array) -> Decoder:
     """A full Gaussian process on the latent means. Rows at one point are averaged."""
     X = mu * (shared | private)
@@ -166,5 +166,6 @@ def exact_decoder(mu: Array, factor: Array, alpha: Array, shared: Array, private
     weights, R = exact_posterior(kernel(X, X), noise, factor)
     surprises = weights / np.sqrt(R.diagonal())[:, None]
     scale = float(np.mean(np.sum(surprises**2, axis=1)))  # the variance at which the surprises have size 1
-    typical, surprises = scale * np.median(1 / R.diagonal()), surprises[sample_rows(len(X))] / np.sqrt(scale)
+    typical = float(np.median(np.sum(surprises**2, axis=1) / R.diagonal()))
+    surprises = surprises[sample_rows(len(X))] / np.sqrt(scale)
     return Decoder(replace(kernel, variance=scale), X, weights / scale, R / scale, noise * scale, typical, surprises)

@@ -77,7 +77,7 @@ def private_dimensions(factors: Sequence[Array], known: Sequence[Dimension], mos
         found += enumerate(principal_dimensions(unexplained(factor, X), (v,), most))
     return [d for rank, d in sorted(found, key=lambda pair: (pair[0] > 0, -pair[1].strength)) if d.strength > 0.01]
 
-# %% ../../nbs/latent/06_start.ipynb #fe9da7af
+# %% ../../nbs/latent/06_start.ipynb #668ee0ef
 def _subjects(v: int, factors: Sequence[Array], array: Array, directions: dict[Subset, Array]) -> tuple[Array, float]:
     """`find_subjects` on the distinct photos of view `v`. One photo in several rows is one subject."""
     photos = distinct_rows(factors[v])
@@ -85,17 +85,21 @@ def _subjects(v: int, factors: Sequence[Array], array: Array, directions: dict[S
     if not own:
         return np.zeros(len(photos), int), 0.0
     others = np.hstack([factor for w, factor in enumerate(factors) if w != v])
-    images = None if array.ndim == 2 else array if len(first) == len(array) else array[first]
-    labels, betweenness = find_subjects(factors[v][first], images, np.hstack(own)[first], others[first])
+    rows = array if len(first) == len(array) else array[first]
+    labels, betweenness = find_subjects(factors[v][first], rows, np.hstack(own)[first], others[first])
     return labels[photos], betweenness
 
 
-def _conditions(factors: Sequence[Array], found: Sequence[tuple[Array, float]]) -> Array | None:
+def _conditions(
+    factors: Sequence[Array], arrays: Sequence[Array], found: Sequence[tuple[Array, float]]
+) -> Array | None:
     """`find_conditions`, if the subjects make a complete grid, or else are clearly distinct in every view."""
     subjects, photos = [labels for labels, _ in found], [distinct_rows(factor) for factor in factors]
-    distinct = all(labels.any() and betweenness < 0.1 for labels, betweenness in found)
-    complete = any(labels.any() for labels in subjects) and is_complete(subjects, photos)
-    return find_conditions(factors, subjects, photos) if distinct or complete else None
+    distinct = all(labels.any() and betweenness < 0.3 for labels, betweenness in found)
+    if not (distinct or (any(map(np.any, subjects)) and is_complete(subjects, photos))):
+        return None
+    conditions, mismatch = find_conditions(factors, arrays, subjects, photos)
+    return conditions if mismatch < (0.4 if distinct else 0.2) else None
 
 # %% ../../nbs/latent/06_start.ipynb #df1d8aaa
 def subject_dimensions(factors: Sequence[Array], subjects: Sequence[Array], q: int) -> list[Dimension]:
@@ -117,7 +121,7 @@ def grid_dimensions(factors: Sequence[Array], subjects: Sequence[Array], conditi
     joined = np.hstack(wholes) * np.sqrt((conditions.max() + 1) / len(wholes))
     return principal_dimensions(joined[conditions], everyone, max(q - len(private), 1), conditions) + private
 
-# %% ../../nbs/latent/06_start.ipynb #7580e13e
+# %% ../../nbs/latent/06_start.ipynb #32ced74f
 MAX_TIED_ROWS = 2000
 
 
@@ -139,9 +143,9 @@ def find_dimensions(
             directions = shared_directions(
                 _smoothers([f - group_means(f, s)[s] for f, s in zip(factors, subjects)]), rng
             )
-        if everyone in directions and (conditions := _conditions(factors, found)) is not None:
+        if everyone in directions and (conditions := _conditions(factors, arrays, found)) is not None:
             return grid_dimensions(factors, subjects, conditions, q)
-        tied = subject_dimensions(factors, [labels * (betweenness < 0.07) for labels, betweenness in found], q)
+        tied = subject_dimensions(factors, [labels * (betweenness < 0.18) for labels, betweenness in found], q)
     known = shared_dimensions(factors, directions, max(q - max(len(tied), len(factors)), 1)) + tied
     return known + private_dimensions(factors, known, q)
 

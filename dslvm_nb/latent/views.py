@@ -6,27 +6,27 @@
 __all__ = ['MAX_ROWS', 'MAX_COLUMNS', 'MAX_RANK', 'MAX_VIEWS', 'column_blocks', 'View', 'principal', 'summarise', 'as_numbers',
            'check_views', 'read_views', 'column_names', 'as_rows']
 
-# %% ../../nbs/latent/01_views.ipynb #09c4e66f
+# %% ../../nbs/latent/01_views.ipynb #a1b9555a
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ..core.arrays import Array
 from ..core.checks import check_finite, check_memory, white_level
 from ..core.storage import saveable
 
-# %% ../../nbs/latent/01_views.ipynb #89435fb8
-def column_blocks(rows: Array, values: int = 2**19) -> Iterator[tuple[slice, Array]]:
+# %% ../../nbs/latent/01_views.ipynb #fbabcdf4
+def column_blocks(rows: Array, dtype: DTypeLike = float) -> Iterator[tuple[slice, Array]]:
     """A few columns at a time, as floats, so that no float copy of the whole array is ever made."""
-    width = max(values // len(rows), 512)
+    width = max(2**19 // len(rows), 512)
     for start in range(0, rows.shape[1], width):
         columns = slice(start, start + width)
-        yield columns, rows[:, columns].astype(float)
+        yield columns, rows[:, columns].astype(dtype)
 
-# %% ../../nbs/latent/01_views.ipynb #45f33306
+# %% ../../nbs/latent/01_views.ipynb #ab7fbd30
 @saveable
 @dataclass(frozen=True, eq=False)
 class View:
@@ -56,10 +56,11 @@ class View:
         coordinates: Array = products @ self.mix.T
         return coordinates
 
-    def departure(self, coordinates: Array) -> Array:
+    def departure(self, coordinates: Array, quick: bool = False) -> Array:
         """How far from the mean these (k, r) coordinates lie, as (k, p) rows in the view's own units."""
-        weights, rows = coordinates @ self.mix, np.empty((len(coordinates), len(self.mean)))
-        for columns, block in column_blocks(self.basis):
+        dtype = np.result_type(self.basis, np.float32) if quick else float  # no more digits than the pixels have
+        weights, rows = (coordinates @ self.mix).astype(dtype), np.empty((len(coordinates), len(self.mean)), dtype)
+        for columns, block in column_blocks(self.basis, dtype):
             np.matmul(weights, block, out=rows[:, columns])
         return rows
 
