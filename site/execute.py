@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import nbformat
-from layout import CACHE, NBS, ROOT, all_pages
+from layout import CACHE, NBS, PICTURE, ROOT, all_pages
 from nbclient import NotebookClient
 
 PACKAGE = ROOT / "dslvm_nb"
@@ -41,7 +41,7 @@ def dependencies(code: str) -> set[Path]:
         found |= {NBS / page for page in all_pages()}
     if "tests" in code or "import_module" in code:
         found |= files_under(ROOT / "tests") | package  # loading a saved file imports whatever it names
-    return found | {path for path in files_under(NBS) if path.suffix not in (".ipynb", ".scss", ".jpg")}
+    return found | {path for path in files_under(NBS) if path.suffix not in (".ipynb", ".scss") and path != PICTURE}
 
 
 def fingerprint(sources: list[str]) -> str:

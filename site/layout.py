@@ -5,6 +5,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 NBS, STAGE, SITE = ROOT / "nbs", ROOT / "_proc", ROOT / "_site"
 TOOLS, CACHE = ROOT / ".tools", ROOT / ".site_cache"
+PICTURE = NBS / "_theme" / "readme.jpg"  # the README's, which the build writes
 
 SECTIONS = {
     "guides": "Start here",

@@ -2,11 +2,9 @@
 
 import re
 
-from layout import NBS, ROOT
+from layout import NBS, PICTURE, ROOT
 from nbformat import NotebookNode
 from pages import NBDEV_DIRECTIVE, as_jpeg, directives, heading
-
-PICTURE = NBS / "_theme" / "readme.jpg"
 
 
 def parts(cell: NotebookNode) -> list[str]:

@@ -30,7 +30,7 @@ def flatten(points: Array, neighbours: int = 5) -> Array:
     places -= (places.max(axis=0) + places.min(axis=0)) / 2
     return np.asarray(places / np.abs(places).max(axis=0).clip(1e-12))
 
-# %% ../../nbs/explore/05_planes.ipynb #b37ce7d5
+# %% ../../nbs/explore/05_planes.ipynb #1c67c7f0
 @dataclass(frozen=True)
 class Plane:
     """Latent `points` (n, q), and their `places` (n, 2) on a plane."""
@@ -42,7 +42,9 @@ class Plane:
         """The latent points at these (k, 2) places."""
         both, centre, n = np.vstack([self.places, places]), self.points.mean(axis=0), len(self.points)
         K = ard_kernel(both, self.places, 3.0, 1.0) + both @ self.places.T + 1
-        return np.asarray(centre + K[n:] @ exact_posterior(K[:n], 3e-3, self.points - centre).weights)
+        lifted = centre + K[n:] @ exact_posterior(K[:n], 3e-3, self.points - centre).weights
+        margin = np.ptp(self.points, axis=0) / 4
+        return np.asarray(lifted.clip(self.points.min(axis=0) - margin, self.points.max(axis=0) + margin))
 
 
 def spread_out(points: Array, n: int) -> list[int]:
