@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -42,31 +42,37 @@ def sub_path_url(tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)  # with none on PATH, Playwright's own
+        yield playwright.chromium.launch(executable_path=path, args=[offline])  # with none on PATH, Playwright's own
+
+
+@pytest.fixture(scope="session")
+def tabs(browser):
+    """A wide tab and a phone's, kept for the whole run: opening one for each page would take most of the time."""
+    wide = browser.new_page(viewport={"width": 1400, "height": 900})
+    return {False: wide, True: browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True)}
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tabs):
     """Open an address, wide or as a phone. An error, or a request that leaves the site, fails the test."""
-    contexts, problems = [], []
+    problems = []
 
     def open_page(base, path="", phone=False):
-        size = {"width": 360, "height": 740} if phone else {"width": 1400, "height": 900}
-        contexts.append(browser.new_context(viewport=size, has_touch=phone))
-        page = contexts[-1].new_page()
+        page = tabs[phone]
         page.set_default_timeout(90_000)
-        page.route(
-            lambda url: not url.startswith(base), lambda route: (problems.append(route.request.url), route.abort())
-        )
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append((message.text, message.location))
-        )
-        page.on("pageerror", lambda error: problems.append(error.message))
+        listeners = {
+            "request": lambda request: request.url.startswith((base, "data:")) or problems.append(request.url),
+            "console": lambda message: message.type == "error" and problems.append((message.text, message.location)),
+            "pageerror": lambda error: problems.append(error.message),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
         page.goto(base + path)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with ExitStack() as cleanup:
+        yield open_page
     assert not problems

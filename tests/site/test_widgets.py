@@ -41,12 +41,16 @@ def test_every_control_changes_the_picture_by_keyboard(visit, root_url, path):
 def test_every_control_answers_a_finger_and_fits_a_phone(visit, sub_path_url, path):
     for shown in all_widgets(visit(sub_path_url, path, phone=True)):
         assert shown.evaluate("(root) => root.scrollWidth <= root.clientWidth && root.offsetWidth <= innerWidth")
-        for control in shown.locator(".dslvm-pad, [type=range], .dslvm-options").all():
+        for control in shown.locator(".dslvm-pad, [type=range]").all():
             pictures, box = set(), control.bounding_box()
             for x in 0.08, 0.5:
                 control.tap(position={"x": x * box["width"], "y": 14})
                 pictures.add(shown.evaluate(DRAWN))
             assert len(pictures) == 2
+        for group in shown.get_by_role("radiogroup").all():
+            before = shown.evaluate(DRAWN)
+            group.get_by_role("radio", checked=False).last.tap()
+            assert shown.evaluate(DRAWN) != before
 
 
 def test_kernel_matches_scikit_learn(visit, root_url):
