@@ -108,7 +108,7 @@ def chain_guess(X: Array, known: Array, C: Array, alpha: Array) -> Array:
     K = np.exp(-distance / (2 * distance.mean()))
     return np.asarray(K @ np.linalg.lstsq(K[known], C, rcond=1e-4)[0])
 
-# %% ../../nbs/latent/30_labels.ipynb #dbd0cbac
+# %% ../../nbs/latent/30_labels.ipynb #957b459a
 def joined(scales: Sequence[Scale], values: Array) -> Any:
     """The coordinates of several controls, side by side."""
     return anp.concatenate([scale.coordinates(values[:, j]) for j, scale in enumerate(scales)], axis=1)
@@ -122,14 +122,14 @@ def settle(X: Array, alpha: Array, scales: Sequence[Scale], guess: Array, free: 
     def objective(p: Params) -> Any:
         C = joined(scales, guess + reach * p["shift"])
         K = 1 + ard_kernel(C, C, p["a"], p["variance"])
-        return log_likelihood(K, p["noise"] + 0.01, factor, 2.0) - anp.sum(p["shift"] ** 2) / 2
+        return log_likelihood(K, p["noise"][()] + 0.01, factor, 2.0) - anp.sum(p["shift"] ** 2) / 2
 
     kernel = {"a": np.ones(joined(scales, guess).shape[1]), "variance": np.array(1.0), "noise": np.array(0.05)}
     start = {"shift": np.zeros(guess.shape), **kernel}
     best = maximise(objective, start, positive=list(kernel), scales={"shift": 0.3}, max_iter=60, tol=0.05)
     return best.value, guess + reach * best.params["shift"]
 
-# %% ../../nbs/latent/30_labels.ipynb #0e8753b1
+# %% ../../nbs/latent/30_labels.ipynb #4f6d3fe8
 def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
     """Of the subspaces whose ARD weights are `alphas`, the one from which the coordinates `C` are read best."""
     skills = [fit_reader(X, C, alpha).skill for alpha in alphas]
@@ -139,7 +139,7 @@ def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
             "training rows, and that it is something which the views share.",
             stacklevel=4,
         )
-    return alphas[np.argmax(skills)]
+    return alphas[int(np.argmax(skills))]
 
 # %% ../../nbs/latent/30_labels.ipynb #1042e70e
 MAX_POINTS = 256
