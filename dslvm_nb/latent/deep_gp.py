@@ -6,7 +6,7 @@
 __all__ = ['uncertain_factor', 'entropy', 'top_latent', 'top_process', 'deep_bound', 'with_upper_layer', 'TwoLayers', 'DeepGP',
            'as_it_is']
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #b683faed
+# %% ../../nbs/latent/22_deep_gp.ipynb #5622f193
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,11 +20,11 @@ from ..core.optimise import Params
 from ..core.storage import saveable
 from ..gp.bound import collapsed_bound, kl_divergence
 from .decoder import Decoder, sparse_decoder
-from .embedding import Embedding, embed_rows
 from .mrd import BayesianGPLVM, read_few_rows
 from .objective import Problem, first_parameters, spread
 from .segmentation import segment
 from .start import pca_start
+from .synthesis import Embedding, embed_rows
 from .views import View, summarise
 
 # %% ../../nbs/latent/22_deep_gp.ipynb #623f4c9d
@@ -72,7 +72,7 @@ class TwoLayers(Decoder):
     def variance(self, X: Array) -> Array:
         return super().variance(self.upper.mean(X))
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #1539eb1d
+# %% ../../nbs/latent/22_deep_gp.ipynb #37587948
 class DeepGP(BayesianGPLVM):
     """A variational deep Gaussian process of two layers (Damianou and Lawrence 2013), for one view of up to 2000 rows.
 
@@ -94,7 +94,7 @@ class DeepGP(BayesianGPLVM):
         self._keep([view], [TwoLayers(**vars(lower), upper=upper)], mu, best["alpha1"][None], uses)
         self.hidden_, self.layers_ = M * used, [lower, upper]
 
-    def _embed(self, rows: Array, v: int) -> Embedding:
+    def _embed(self, rows: Array, v: int, doubt: float = np.inf) -> Embedding:
         lower, upper = self.layers_
         hidden = embed_rows(self.views_[0], lower, self.hidden_, rows)
         return embed_rows(as_it_is(self.hidden_), upper, self.latent_, hidden.mean)._replace(error=hidden.error)

@@ -28,9 +28,9 @@ from .protocols import new_conditions, paper_relight
 from .sets import darkness, held_out, load_group, training_part
 from .study import Record, Study, combinations
 
-# %% ../../nbs/studies/17_ingredients.ipynb #383306e1
-def three_scores(model: DSLVM, grid: Grid, views: Views, seed: int) -> Record:
-    new, dark = new_conditions(model, grid, seed).psnr(), darkness(grid)[held_out(grid)]
+# %% ../../nbs/studies/17_ingredients.ipynb #b5f2ad51
+def three_scores(model: DSLVM, grid: Grid, views: Views) -> Record:
+    new, dark = new_conditions(model, grid).psnr(), darkness(grid)[held_out(grid)]
     return {
         "seen": paper_relight(model, views).psnr().mean(),
         "new": new.mean(),
@@ -57,20 +57,20 @@ def ablated(step: str) -> DSLVM:
     model: DSLVM = DSLVM.paper().set_params(**{name: default[name] for names in taken for name in names})
     return model
 
-# %% ../../nbs/studies/17_ingredients.ipynb #af3d96a2
+# %% ../../nbs/studies/17_ingredients.ipynb #16390e89
 def measure_step(group: int, seed: int, step: str) -> Record:
     grid = load_group("yale", group)
     views = training_part(grid).views(random_state=seed)
     model = ablated(step).set_params(progress=False, random_state=seed).fit(views)
-    return three_scores(model, grid, views, seed)
+    return three_scores(model, grid, views)
 
 
 ABLATION = Study(
     "ablation",
-    "Each of Yale's five groups at full size, without every fourth light, with three seeds. A seed sets the pairing of "
-    "the rows, the model's random state and who gives the queries. Scores are PSNR in dB.",
+    "Yale's first three groups at full size, without every fourth light, with three seeds. A seed sets the pairing of "
+    "the rows and the model's random state. Each person has queries from one person of view 0.",
     measure_step,
-    combinations(group=range(5), seed=range(3), step=STEPS),
+    combinations(group=range(3), seed=range(3), step=STEPS),
     needs=["yale"],
 )
 
@@ -99,13 +99,13 @@ PRIORS: dict[str, Record] = {
 }
 WEIGHTS, FEW, ITERATIONS = (1, 30, 1000), 12, 120
 
-# %% ../../nbs/studies/17_ingredients.ipynb #48a2341d
+# %% ../../nbs/studies/17_ingredients.ipynb #dc14be01
 def measure_prior(group: int, model: str, prior: str, weight: float) -> Record:
     grid, views = uneven_lights(group)
     options = {"n_inducing": FEW, "max_iter": ITERATIONS, "residual": False, **MODELS[model], **PRIORS.get(prior, {})}
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a ruined fit is a result here
         fitted = DSLVM(diversity=weight, progress=False, random_state=0, **options).fit(views)
-    return three_scores(fitted, grid, views, seed=0)
+    return three_scores(fitted, grid, views)
 
 
 DIVERSITY = Study(

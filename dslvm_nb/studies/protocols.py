@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['Trial', 'row_numbers', 'relight_pairs', 'morph_pairs', 'swapped', 'swap_trial', 'paper_relight', 'paper_morph',
-           'new_condition_photos', 'new_conditions', 'new_people', 'hidden_half']
+           'new_condition_photos', 'over_turns', 'new_conditions', 'new_people', 'hidden_half']
 
-# %% ../../nbs/studies/13_protocols.ipynb #efa91f78
-from collections.abc import Sequence
+# %% ../../nbs/studies/13_protocols.ipynb #9aa552ae
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..data.grid import Grid, Views
 from ..latent.synthesis import Codec, LatentModel
 from .metrics import psnr, ssim
 from .sets import held_out
-from .study import Record
+from .study import Record, average
 
 # %% ../../nbs/studies/13_protocols.ipynb #57847db1
 @dataclass(frozen=True)
@@ -69,11 +69,16 @@ def paper_relight(model: Codec, views: Views, dims: Array | None = None) -> Tria
 def paper_morph(model: Codec, views: Views, dims: Array | None = None) -> Trial:
     return swap_trial(model, views, *morph_pairs(row_numbers(views)), model.private_dims_[1] if dims is None else dims)
 
-# %% ../../nbs/studies/13_protocols.ipynb #4f545f6c
+# %% ../../nbs/studies/13_protocols.ipynb #c7b2129e
 def new_condition_photos(grid: Grid, turn: int = 0) -> tuple[Array, Array, Array]:
     """For each view-1 subject: the first photo, the queries from a view-0 subject, and the truth."""
     half, new = len(grid.subjects) // 2, grid.images[:, held_out(grid)]
     return grid.images[half:, 0], np.roll(new[:half], -turn, axis=0), new[half:]
+
+
+def over_turns(grid: Grid, protocol: Callable[[int], Trial]) -> Record:
+    """The mean score when each view-0 subject has given the queries for each view-1 subject."""
+    return dict(average([protocol(turn).score() for turn in range(len(grid.subjects) // 2)]))
 
 
 def new_conditions(model: LatentModel, grid: Grid, turn: int = 0) -> Trial:

@@ -9,7 +9,7 @@ __all__ = ['SEEN_YALE', 'SEEN_COIL20', 'SEEN_COIL100', 'SEEN_HEADS', 'SEEN_CHAIR
            'known_and_strangers', 'measure_new_people', 'mean_scores', 'measure_references', 'references_study',
            'measure_people_references', 'measure_oil']
 
-# %% ../../nbs/studies/15_quality.ipynb #8eaa094e
+# %% ../../nbs/studies/15_quality.ipynb #139b458b
 from collections.abc import Callable
 from functools import partial
 
@@ -22,20 +22,23 @@ from ..data.grid import Grid, Views
 from ..data.public import read_oil
 from ..latent.dslvm import DSLVM
 from .metrics import neighbour_errors
-from .protocols import Trial, hidden_half, new_conditions, new_people, paper_morph, paper_relight
+from .protocols import hidden_half, new_conditions, new_people, over_turns, paper_morph, paper_relight
 from .references import nearest_light, neighbours, ratio_image, ridge_weights, unchanged
 from .sets import SETS, complete, load_group, training_part, whole_set
 from .study import Record, Study, average, combinations, data_folder, select
 
-# %% ../../nbs/studies/15_quality.ipynb #a8e18489
+# %% ../../nbs/studies/15_quality.ipynb #83aae7de
 def fit_default(grid: Grid, latent_dim: int, seed: int) -> tuple[DSLVM, Views]:
     views = grid.views(random_state=seed)
     return DSLVM(latent_dim, progress=False, random_state=seed).fit(views), views
 
 
-def with_and_without_residual(model: DSLVM, protocol: Callable[[DSLVM], Trial]) -> Record:
-    settings = {"without residual": False, "default": True}
-    return {name: protocol(model.set_params(residual=kept)).score() for name, kept in settings.items()}
+def with_and_without_residual(model: DSLVM, score: Callable[[], Record]) -> Record:
+    scores = {}
+    for name, kept in (("without residual", False), ("default", True)):
+        model.set_params(residual=kept)
+        scores[name] = score()
+    return scores
 
 # %% ../../nbs/studies/15_quality.ipynb #a44f624f
 def summarise_seeds(runs: list[Record], headline: tuple[str, str]) -> Record:
@@ -64,11 +67,11 @@ def seen_study(data: str, seeds: int) -> Study:
 SEEN_YALE, SEEN_COIL20, SEEN_COIL100 = (seen_study(data, seeds=5) for data in ("yale", "coil20", "coil100"))
 SEEN_HEADS, SEEN_CHAIRS = seen_study("heads", seeds=1), seen_study("chairs", seeds=1)
 
-# %% ../../nbs/studies/15_quality.ipynb #4b173d95
+# %% ../../nbs/studies/15_quality.ipynb #d16721da
 def measure_new(data: str, group: int, seed: int) -> Record:
     grid = load_group(data, group)
     model, _ = fit_default(training_part(grid), SETS[data].latent_dim, seed)
-    scores = with_and_without_residual(model, partial(new_conditions, grid=grid, turn=seed))
+    scores = with_and_without_residual(model, lambda: over_turns(grid, partial(new_conditions, model, grid)))
     if data == "yale":
         scores |= hidden_half(model, grid)
     return {"shared": len(model.shared_dims_), "scores": scores}
@@ -85,7 +88,7 @@ def new_study(data: str, seeds: int) -> Study:
 
 NEW_YALE, NEW_COIL20, NEW_COIL100 = (new_study(data, seeds=5) for data in ("yale", "coil20", "coil100"))
 
-# %% ../../nbs/studies/15_quality.ipynb #7f825af9
+# %% ../../nbs/studies/15_quality.ipynb #0bf7aaae
 def known_and_strangers() -> tuple[Grid, Grid]:
     grid = complete(whole_set("yale").select(slice(30)))
     return grid.select(slice(24)), grid.select(slice(24, 30))
@@ -95,7 +98,7 @@ def measure_new_people(seed: int) -> Record:
     known, strangers = known_and_strangers()
     model, _ = fit_default(known, 14, seed)
     return {
-        "scores": with_and_without_residual(model, partial(new_people, strangers=strangers, queries=known.images[seed]))
+        "scores": with_and_without_residual(model, lambda: new_people(model, strangers, known.images[seed]).score())
     }
 
 
@@ -112,13 +115,13 @@ NEW_PEOPLE = Study(
     mean_scores,
 )
 
-# %% ../../nbs/studies/15_quality.ipynb #3e178346
+# %% ../../nbs/studies/15_quality.ipynb #bc7598af
 def measure_references(data: str, group: int) -> Record:
     grid = load_group(data, group)
     subjects = grid.images[len(grid.subjects) // 2 :]
     scores = {"unchanged": unchanged(subjects[:, 0], subjects[:, 1:]).score()}
     if data == "yale":
-        scores["ridge weights"] = average([ridge_weights(grid, turn).score() for turn in range(3)])
+        scores["ridge weights"] = over_turns(grid, partial(ridge_weights, grid))
         return {"scores": scores | {"nearest light": nearest_light(grid).score()}}
     near = {"one neighbour": [-1], "both neighbours": [-1, 1]}
     return {"scores": scores | {name: neighbours(grid, offsets).score() for name, offsets in near.items()}}

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['unchanged', 'nearest_light', 'ridge_weights', 'neighbours', 'likeness', 'ratio_image']
 
-# %% ../../nbs/studies/14_references.ipynb #712ff784
+# %% ../../nbs/studies/14_references.ipynb #54f3dc65
 import numpy as np
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
 from ..core.checks import scale_image
-from ..data.grid import Grid, condition_angles
+from ..data.grid import Grid
 from .protocols import Trial, new_condition_photos
 from .sets import held_out
 
@@ -19,14 +20,11 @@ from .sets import held_out
 def unchanged(faces: Array, truth: Array) -> Trial:
     return Trial(np.broadcast_to(faces[:, None], truth.shape), truth)
 
-# %% ../../nbs/studies/14_references.ipynb #cec38639
+# %% ../../nbs/studies/14_references.ipynb #06b05e43
 def nearest_light(grid: Grid) -> Trial:
-    azimuth, elevation = np.radians(condition_angles(grid.conditions)).T
-    directions = np.column_stack(
-        [np.cos(elevation) * np.sin(azimuth), np.cos(elevation) * np.cos(azimuth), np.sin(elevation)]
-    )
-    new, subjects = held_out(grid), grid.images[len(grid.subjects) // 2 :]
-    nearest = np.argmax(directions[new] @ directions[~new].T, axis=1)
+    new, (lenders, subjects) = held_out(grid), np.split(grid.images, 2)
+    looks = scale_image(lenders.swapaxes(0, 1)).reshape(len(new), -1)
+    nearest = cdist(looks[new], looks[~new]).argmin(axis=1)
     return Trial(subjects[:, ~new][:, nearest], subjects[:, new])
 
 # %% ../../nbs/studies/14_references.ipynb #c6f0d017

@@ -7,7 +7,7 @@ __all__ = ['RIVALS', 'ON_YALE', 'ON_HEADS', 'ON_CHAIRS', 'ON_NEW_LIGHTS', 'TUNIN
            'dslvm_numbers', 'choices', 'measure_rival', 'rivals_study', 'swap_photos', 'measure_rival_on_new_lights',
            'measure_setting']
 
-# %% ../../nbs/studies/16_rivals.ipynb #12131c00
+# %% ../../nbs/studies/16_rivals.ipynb #3c5205a1
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -25,6 +25,7 @@ from dslvm_nb.studies.protocols import (
     Trial,
     morph_pairs,
     new_condition_photos,
+    over_turns,
     paper_morph,
     paper_relight,
     relight_pairs,
@@ -113,7 +114,7 @@ def rivals_study(data: str) -> Study:
 
 ON_YALE, ON_HEADS, ON_CHAIRS = map(rivals_study, ("yale", "heads", "chairs"))
 
-# %% ../../nbs/studies/16_rivals.ipynb #8da92b3e
+# %% ../../nbs/studies/16_rivals.ipynb #f1d85225
 def swap_photos(model: LatentModel, face: Array, queries: Array, dims: Array) -> Array:
     view = len(model.views_) - 1
     return model.decode(swapped(model.embed(face, view), model.embed(queries, 0), dims), view)
@@ -121,10 +122,15 @@ def swap_photos(model: LatentModel, face: Array, queries: Array, dims: Array) ->
 
 def measure_rival_on_new_lights(group: int, model: str) -> Record:
     grid = load_group("yale", group)
-    views, (faces, queries, truth) = training_part(grid).views(random_state=0), new_condition_photos(grid)
+    views = training_part(grid).views(random_state=0)
     fitted = fit_rival(model, views, 14, pooled=True)
     light = best_split(fitted, views)
-    return {"new": Trial([swap_photos(fitted, *photos, light) for photos in zip(faces, queries)], truth).score()}
+
+    def trial(turn: int) -> Trial:
+        faces, queries, truth = new_condition_photos(grid, turn)
+        return Trial([swap_photos(fitted, *photos, light) for photos in zip(faces, queries)], truth)
+
+    return {"new": over_turns(grid, trial)}
 
 
 ON_NEW_LIGHTS = Study(

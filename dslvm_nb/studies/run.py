@@ -6,7 +6,7 @@
 __all__ = ['find_studies', 'software', 'source_code', 'data_files', 'fingerprint', 'plain', 'write_record', 'hardware', 'run_job',
            'run_jobs', 'describe', 'record_studies', 'main']
 
-# %% ../../nbs/studies/19_run.ipynb #5df7bc9f
+# %% ../../nbs/studies/19_run.ipynb #f8cd33cc
 import argparse
 import hashlib
 import json
@@ -17,6 +17,7 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -117,7 +118,7 @@ def describe(study: Study, done: list[Record]) -> Record:
         "runs": runs,
     }
 
-# %% ../../nbs/studies/19_run.ipynb #a42fd241
+# %% ../../nbs/studies/19_run.ipynb #980c9b45
 def record_studies(studies: Sequence[Study], out: Path, workers: int = 1) -> list[str]:
     """Run the studies and write their files in `out`. Returns the names of those that had their data."""
     code, unfinished, recorded = fingerprint(source_code()), out / ".unfinished", []
@@ -133,6 +134,8 @@ def record_studies(studies: Sequence[Study], out: Path, workers: int = 1) -> lis
         recorded.append(study.name)
     for name in recorded:
         shutil.rmtree(unfinished / name)
+    with suppress(OSError):  # it stays if another study is unfinished
+        unfinished.rmdir()
     return recorded
 
 # %% ../../nbs/studies/19_run.ipynb #63b461e4
