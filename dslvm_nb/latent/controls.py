@@ -33,10 +33,10 @@ def explained(X: Array, predicted: Array, alpha: Array) -> float:
     """The share of the variance of the points `X`, weighted by relevance, that `predicted` accounts for."""
     return float(1 - np.mean((X - predicted) ** 2, axis=0) @ alpha / (X.var(axis=0) @ alpha))
 
-# %% ../../nbs/latent/31_controls.ipynb #f1c20af0
+# %% ../../nbs/latent/31_controls.ipynb #fa98323d
 def distinct(X: Array, labels: Array) -> tuple[Array, Array]:
     """Each pair of a point and its labels once, without the unlabelled copies of a labelled point."""
-    point, blank = np.unique(X, axis=0, return_inverse=True)[1], np.isnan(labels).all(axis=1)
+    point, blank = np.unique(X, axis=0, return_inverse=True)[1], np.asarray(np.isnan(labels).all(axis=1))
     rows = np.unique(np.column_stack([point, np.nan_to_num(labels, nan=np.inf)]), axis=0, return_index=True)[1]
     rows = rows[~blank[rows] | ~np.isin(point[rows], point[~blank])]
     return X[rows], labels[rows]

@@ -6,7 +6,7 @@
 __all__ = ['MAX_POINTS', 'Scale', 'widest_gap', 'find_scale', 'reader_kernel', 'Reader', 'fit_reader', 'direct_guess',
            'chain_guess', 'joined', 'settle', 'subspace', 'spread_rows', 'learn_readers']
 
-# %% ../../nbs/latent/30_labels.ipynb #6ea2b1eb
+# %% ../../nbs/latent/30_labels.ipynb #f79fe8c1
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
 from ..core.arrays import Array
-from ..core.optimise import Params, maximise
+from ..core.optimise import maximise
 from ..core.storage import saveable
 from ..gp.gradients import whiten
 from ..gp.kernels import ard_kernel
@@ -108,7 +108,7 @@ def chain_guess(X: Array, known: Array, C: Array, alpha: Array) -> Array:
     K = np.exp(-distance / (2 * distance.mean()))
     return np.asarray(K @ np.linalg.lstsq(K[known], C, rcond=1e-4)[0])
 
-# %% ../../nbs/latent/30_labels.ipynb #957b459a
+# %% ../../nbs/latent/30_labels.ipynb #66b778bf
 def joined(scales: Sequence[Scale], values: Array) -> Any:
     """The coordinates of several controls, side by side."""
     return anp.concatenate([scale.coordinates(values[:, j]) for j, scale in enumerate(scales)], axis=1)
@@ -119,10 +119,10 @@ def settle(X: Array, alpha: Array, scales: Sequence[Scale], guess: Array, free: 
     factor = (X - X.mean(axis=0)) * np.sqrt(2 * alpha / (alpha @ X.var(axis=0)))  # counts as two columns
     reach = 0.3 * free * [scale.unit for scale in scales]
 
-    def objective(p: Params) -> Any:
+    def objective(p: dict[str, Any]) -> Any:
         C = joined(scales, guess + reach * p["shift"])
         K = 1 + ard_kernel(C, C, p["a"], p["variance"])
-        return log_likelihood(K, p["noise"][()] + 0.01, factor, 2.0) - anp.sum(p["shift"] ** 2) / 2
+        return log_likelihood(K, p["noise"] + 0.01, factor, 2.0) - anp.sum(p["shift"] ** 2) / 2
 
     kernel = {"a": np.ones(joined(scales, guess).shape[1]), "variance": np.array(1.0), "noise": np.array(0.05)}
     start = {"shift": np.zeros(guess.shape), **kernel}

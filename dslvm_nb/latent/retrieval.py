@@ -46,10 +46,10 @@ def subject_distances(a: Keys, b: Keys, w: float = 0.1) -> Array:
     rho = np.exp(-squared / 2) * (a.views[:, None] == b.views)
     return np.asarray(w * (1 - rho) + 1 - a.pattern @ b.pattern.T)
 
-# %% ../../nbs/latent/34_retrieval.ipynb #80a70f4a
+# %% ../../nbs/latent/34_retrieval.ipynb #c58d59b6
 def fine_pattern(image: Array) -> Array:
     """The texture of one image as a unit vector. Missing pixels count as the image's mean."""
-    pattern = texture(np.nan_to_num(image, nan=np.nanmean(image))[None])[0]
+    pattern = texture(np.nan_to_num(image, nan=float(np.nanmean(image)))[None])[0]
     return np.asarray(pattern / (np.linalg.norm(pattern) + 1e-12), np.float32)
 
 

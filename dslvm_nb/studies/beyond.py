@@ -88,7 +88,7 @@ def pair_score(made: Array, truth: Array) -> Record:
     left, right = (half.mean(axis=(1, 2)) for half in np.array_split(made, 2, axis=2))
     return {"psnr": max(psnr(made, truth).mean(), psnr(made[::-1], truth).mean()), "both": np.prod(left - right) < 0}
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #8254356a
+# %% ../../nbs/studies/31_beyond_methods.ipynb #a6f9b9f7
 def two_answer_scores(model: DSLVM, rows: dict[str, int], grid: Grid) -> Record:
     angles, dims = condition_angles(grid.conditions), model.shared_dims_
     q = np.column_stack([abs(angles[:, 0]), angles[:, 1]])
@@ -99,7 +99,7 @@ def two_answer_scores(model: DSLVM, rows: dict[str, int], grid: Grid) -> Record:
     points[..., dims] = answers(q[train], X[train], model.relevance_[1, dims], q[pairs[:, 0]])
     methods = {"rbf": [0, 0], "mdn": [1, 2], "mdn on one dimension": [3, 4]}
     for photos in grid.images[len(grid.images) // 2 :]:
-        made = model.change(photos[0], np.vstack(points)).reshape(len(pairs), 5, *photos[0].shape)
+        made = model.change(photos[0], np.concatenate(points)).reshape(len(pairs), 5, *photos[0].shape)
         for pictures, truth in zip(made, photos[pairs]):
             scores.append({name: pair_score(pictures[which], truth) for name, which in methods.items()})
     return dict(average(scores))
