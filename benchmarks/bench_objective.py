@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from objective import both_variances, evaluation_seconds, evidence, pca_point
+from objective import both_variances, evaluation_seconds, evidence, pca_point, standardised
 from peer_gpy import gpy_model
 from timing import compare, data_folder, median_seconds, peer_python, report, run_script
 
@@ -24,12 +24,6 @@ from dslvm_nb.core.threads import one_blas_thread
 from dslvm_nb.data.public import read_oil
 from dslvm_nb.data.read_grid import read_grid
 from dslvm_nb.gp.bound import JITTER
-
-
-def standardised(images: np.ndarray) -> np.ndarray:
-    Y = images.reshape(len(images), -1).astype(float)
-    Y -= Y.mean(axis=0)
-    return Y / Y.std()
 
 
 def time_gpy(views: list, point: dict) -> tuple[float, float]:

@@ -26,6 +26,12 @@ def evidence(views: list, jitter: float = JITTER) -> Callable:
     return bound
 
 
+def standardised(images: np.ndarray) -> np.ndarray:
+    Y = images.reshape(len(images), -1).astype(float)
+    Y -= Y.mean(axis=0)
+    return Y / Y.std()
+
+
 def pca_point(views: list, q: int, m: int) -> dict:
     """Principal components as means, some of them as inducing inputs, and weights that fall as their variances do."""
     scores, spread, _ = np.linalg.svd(np.hstack(views), full_matrices=False)

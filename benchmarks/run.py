@@ -1,7 +1,7 @@
 """Time the package beside its peers, and record the results in benchmarks/results/NAME.json.
 
 A benchmark is a script bench_NAME.py. Its docstring states the method, and it ends by calling `timing.report`.
-It runs twice, in a new process each time: on one thread, and with the libraries' default threading.
+It runs in a new process with the libraries' default threading and, if it has a peer, on one thread too.
 """
 
 import argparse
@@ -16,7 +16,10 @@ from pathlib import Path
 
 from timing import run_script
 
+from dslvm_nb.studies.run import hardware
+
 HERE = Path(__file__).resolve().parent
+WITH_PEERS = ("objective", "fit", "appearance")
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -27,23 +30,17 @@ THREAD_LIMITS = (
 )
 
 
-def hardware() -> dict:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return {"cpu": next(names, platform.machine()), "cores": os.cpu_count(), "system": platform.system()}
-
-
 def measure(name: str, script: Path) -> dict:
     unlimited = {key: value for key, value in os.environ.items() if key not in THREAD_LIMITS}
     libraries = {library: version(library) for library in ("numpy", "scipy", "autograd")}
+    threadings = {"one_thread": unlimited | dict.fromkeys(THREAD_LIMITS, "1")} if name in WITH_PEERS else {}
+    threadings["default_threads"] = unlimited
     return {
         "command": f"python benchmarks/run.py {name}",
         "method": ast.get_docstring(ast.parse(script.read_text())),
         "hardware": hardware(),
         "software": {"python": platform.python_version(), **libraries},
-        "one_thread": run_script(sys.executable, script, environment=unlimited | dict.fromkeys(THREAD_LIMITS, "1")),
-        "default_threads": run_script(sys.executable, script, environment=unlimited),
+        **{key: run_script(sys.executable, script, environment=variables) for key, variables in threadings.items()},
     }
 
 
@@ -74,7 +71,7 @@ def main() -> None:
             failed.append(name)
             continue
         (options.out / f"{name}.json").write_text(json.dumps(record, indent=1) + "\n")
-        show({threads: record[threads] for threads in ("one_thread", "default_threads")})
+        show({threads: record[threads] for threads in ("one_thread", "default_threads") if threads in record})
     if failed:
         sys.exit(f"Not recorded: {', '.join(failed)}.")
 

@@ -21,7 +21,7 @@ from .shared import components, smoother
 from .subjects import is_picture, members, renumber, thumbnails
 from .views import principal
 
-# %% ../../nbs/latent/05_conditions.ipynb #b7ca2e71
+# %% ../../nbs/latent/05_conditions.ipynb #9564dc96
 def subject_smoother(factor: Array, subjects: Array, ridge: float) -> Array:
     """A smoother that predicts each row from its own subject's rows alone."""
     groups = members(subjects)
@@ -30,7 +30,7 @@ def subject_smoother(factor: Array, subjects: Array, ridge: float) -> Array:
         for rows in groups
     ]
     Phi: Array = block_diag(*blocks)[np.argsort(np.concatenate(groups))]
-    return Phi - Phi.mean(axis=0)
+    return np.asarray(Phi - Phi.mean(axis=0))
 
 # %% ../../nbs/latent/05_conditions.ipynb #ae3c94ec
 def group_means(values: Array, labels: Array) -> Array:

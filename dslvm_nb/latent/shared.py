@@ -70,12 +70,12 @@ def agreement(A: Array, B: Array, U: Array) -> Array:
     value: Array = np.sum((A @ a) * (B @ b), axis=0) / (np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0) + 1e-12)
     return value
 
-# %% ../../nbs/latent/03_shared.ipynb #1d4ad514
+# %% ../../nbs/latent/03_shared.ipynb #c1cdf3f1
 def unexplained(Y: Array, X: Array) -> Array:
     """What is left of `Y` after a smooth regression on the columns of `X`, each row predicted from the others."""
     Y = Y - Y.mean(axis=0)
     if not X.shape[1]:
-        return Y
+        return np.asarray(Y)
     Phi = smoother(curved(X, 100), len(X) / 3, ridge=1e-4)
     left: Array = (Y - Phi @ (Phi.T @ Y)) / (1 - np.sum(Phi**2, axis=1, keepdims=True))
     return left

@@ -35,7 +35,7 @@ from dslvm_nb.studies.protocols import (
 from .sets import SETS, load_group, training_part
 from .study import Record, Study, combinations
 
-# %% ../../nbs/studies/16_rivals.ipynb #22d4f359
+# %% ../../nbs/studies/16_rivals.ipynb #f413975f
 RIVALS: dict[str, Callable[..., LatentModel]] = {
     "GPLVM": partial(GPLVM, max_columns=None, max_iter=50),
     "BGPLVM": partial(BayesianGPLVM, n_inducing=100, max_columns=None, max_iter=50),
@@ -50,10 +50,12 @@ RIVALS: dict[str, Callable[..., LatentModel]] = {
 
 
 def fit_rival(name: str, views: Views, latent_dim: int, pooled: bool = False, **options: Any) -> LatentModel:
-    model = RIVALS[name](latent_dim, progress=False, random_state=0, **options)
+    model: LatentModel = RIVALS[name](latent_dim, progress=False, random_state=0, **options)
     if getattr(model, "one_view", False):
-        return model.fit([np.concatenate(views[::-1]) if pooled else views[1]])  # view 1 keeps its row numbers
-    return model.fit(views)
+        model.fit([np.concatenate(views[::-1]) if pooled else views[1]])  # view 1 keeps its row numbers
+    else:
+        model.fit(views)
+    return model
 
 # %% ../../nbs/studies/16_rivals.ipynb #9981c4af
 def worse_error(model: LatentModel, rows: Array, light: Array) -> float:

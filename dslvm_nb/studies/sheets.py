@@ -36,11 +36,11 @@ def redrawn(model: LatentModel, base: Array | int, donor: Array, dims: Array) ->
     """The training rows `base` of view 1, with the dimensions `dims` of the rows `donor`."""
     return model.decode(swapped(model.latent_[base], model.latent_[donor], dims), len(model.views_) - 1)
 
-# %% ../../nbs/studies/04_sheets.ipynb #dc909004
+# %% ../../nbs/studies/04_sheets.ipynb #ed0ffd39
 def walk_sheet(model: LatentModel, x: Array, dims: Mapping[str, int], steps: int = 7) -> Figure:
     """View 1 at the latent point `x`, with one dimension at a time swept over the range of the training rows."""
     sweep = np.linspace(model.latent_.min(axis=0), model.latent_.max(axis=0), steps)
-    return sheet([model.decode(swapped(x, sweep, np.array([dim])), 1) for dim in dims.values()], list(dims))
+    return sheet([list(model.decode(swapped(x, sweep, np.array([dim])), 1)) for dim in dims.values()], list(dims))
 
 # %% ../../nbs/studies/04_sheets.ipynb #3b571f67
 def relight_sheet(models: Contestants, views: Views, lights: Sequence[int]) -> Figure:
