@@ -162,7 +162,7 @@ def test_retrieval_across_both_views(model, truth):
     photos, (person, light) = np.concatenate(truth[:4]), np.divmod(np.arange(20), 5)
     gallery = Gallery().fit(model, photos)
     assert np.all(light[gallery.same_condition(photos, k=4)] == light[:, None])
-    assert np.mean(person[gallery.same_subject(photos, k=5)] == person[:, None]) >= 0.95
+    assert np.all(person[gallery.same_subject(photos, k=5)] == person[:, None])
     assert np.array_equal(gallery.same_subject(photos[7]), gallery.same_subject(photos)[7:8])
 
 

@@ -57,7 +57,7 @@ def build_decoders(views: list[View], problem: Problem, params: Params, uses: Ar
             warnings.warn(message, stacklevel=3)
     return decoders
 
-# %% ../../nbs/latent/15_dslvm.ipynb #52f842c7
+# %% ../../nbs/latent/15_dslvm.ipynb #b8d1048a
 MAX_LATENT_DIM = 100
 MAX_INDUCING = 1000
 
@@ -78,7 +78,7 @@ class DSLVM(LatentModel):
     max_columns : how many independent columns a view counts for, at most. None counts them all; "auto" is 300 where
         conditions are tied, and otherwise 30.
     row_variances : whether each row of q(X) has variances of its own, which is slower.
-    decoder : "exact", "sparse", or "auto", which is exact for pictures of up to 2000 rows.
+    decoder : "exact", "sparse", or "auto", which is exact for pictures and wide tables of up to 2000 rows.
     residual : whether `transfer`, `change` and `morph` keep the part of a photo that the model does not explain.
     progress : whether `fit` shows a progress bar.
     random_state : a seed, which makes a fit repeatable.
@@ -109,7 +109,7 @@ class DSLVM(LatentModel):
 
     @classmethod
     def paper(cls, latent_dim: int = 14, **options: Any) -> Self:
-        """The model as printed, with none of our changes. The paper gives no lambda: it is 1 unless you say."""
+        """The model as printed: every option of ours is off. The paper gives no lambda: it is 1 unless you say."""
         printed = {"diversity_on": "latent", "diversity_form": "printed"} if options.get("diversity") != 0 else {}
         plain = {"start": "pca", "tie": False, "max_columns": None, "row_variances": True, "decoder": "sparse"}
         return cls(latent_dim, **{**printed, **plain, "residual": False, **options})

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Keys', 'condition_distances', 'subject_distances', 'fine_pattern', 'make_keys', 'batches', 'Gallery']
 
-# %% ../../nbs/latent/34_retrieval.ipynb #fd92ed8a
+# %% ../../nbs/latent/34_retrieval.ipynb #88c34232
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -70,7 +71,7 @@ def batches(model: LatentModel, photos: Any, name: str, size: int = 256) -> Iter
         return iter([photos])
     return (photos[first : first + size] for first in range(0, shape[0], size))
 
-# %% ../../nbs/latent/34_retrieval.ipynb #a019ff28
+# %% ../../nbs/latent/34_retrieval.ipynb #90f199ed
 class Gallery(Model):
     """An index of photos, searched by their condition or by their subject.
 
@@ -90,7 +91,9 @@ class Gallery(Model):
 
     def same_subject(self, queries: ArrayLike, k: int = 5, view: int | None = None) -> Array:
         """For each query, the positions of the `k` photos whose subject is nearest, as (queries, k), best first."""
-        return self._search(subject_distances, queries, k, view)
+        check_fitted(self)
+        error = max(decoder.typical_error for decoder in self.model_.decoders_)
+        return self._search(partial(subject_distances, w=0.1 * max(1, 0.01 / (error + 1e-4))), queries, k, view)
 
     def _search(self, distances: Callable[[Keys, Keys], Array], queries: ArrayLike, k: int, view: int | None) -> Array:
         check_fitted(self)

@@ -101,7 +101,7 @@ def _conditions(
     conditions, mismatch = find_conditions(factors, arrays, subjects, photos)
     return conditions if mismatch < (0.4 if distinct else 0.2) else None
 
-# %% ../../nbs/latent/06_start.ipynb #df1d8aaa
+# %% ../../nbs/latent/06_start.ipynb #6a1e12de
 def subject_dimensions(factors: Sequence[Array], subjects: Sequence[Array], q: int) -> list[Dimension]:
     """A few tied dimensions for each view: the principal components of its subjects' mean pictures."""
     most = int(np.ceil(q / (2.5 * len(factors))))
@@ -109,7 +109,7 @@ def subject_dimensions(factors: Sequence[Array], subjects: Sequence[Array], q: i
 
 
 def grid_dimensions(factors: Sequence[Array], subjects: Sequence[Array], conditions: Array, q: int) -> list[Dimension]:
-    """The dimensions of a complete grid, all tied: conditions first, then subjects."""
+    """The dimensions of a grid, all tied: conditions first, then subjects."""
     private, everyone = subject_dimensions(factors, subjects, q), tuple(range(len(factors)))
     wholes = []
     for factor, labels in zip(factors, subjects):
