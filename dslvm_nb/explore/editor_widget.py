@@ -44,7 +44,7 @@ def framed_meshes(faces: list[Face]) -> Array:
     ring = low + (high - low) * np.array([(i, j) for i in range(5) for j in range(5) if {i, j} & {0, 4}]) / 4
     return np.array([np.vstack([landmarks, ring]) for landmarks in points])
 
-# %% ../../nbs/explore/04_editor_widget.ipynb #be8a359e
+# %% ../../nbs/explore/04_editor_widget.ipynb #73f0b099
 def editor_widget(editor: FaceEditor, face: Face) -> Widget:
     """A slider for each of a fitted editor's attributes, with this face before and after."""
     if not isinstance(editor, FaceEditor):
@@ -66,5 +66,8 @@ def editor_widget(editor: FaceEditor, face: Face) -> Widget:
         "The face editor",
         "Move a slider. That attribute changes, and the others stay where they were.",
         controls,
-        panels=[picture("Before", images[0]), picture("After", images) | {"kind": "blend"} | mesh],
+        panels=[
+            picture("Before", images[0]),
+            picture("After", images) | {"kind": "blend", "landmarks": len(face.landmarks)} | mesh,
+        ],
     )

@@ -201,8 +201,9 @@ function locate(mesh, triangles, { width, height, owner, us, vs }) {
 }
 
 // Adds to `sum` a picture read at the same place in its own triangles, whose corners are listed in `at`.
-function addWarped(sum, weight, source, at, { width, height, owner, us, vs }) {
+function addWarped(sum, weight, source, at, { width, height, owner, us, vs }, skipped) {
   for (let pixel = 0; pixel < owner.length; pixel++) {
+    if (skipped?.[owner[pixel]]) continue;
     const t = 6 * owner[pixel], u = us[pixel], v = vs[pixel];
     let x = at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]);
     let y = at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]);
@@ -219,6 +220,7 @@ function addWarped(sum, weight, source, at, { width, height, owner, us, vs }) {
 }
 
 // Blends pictures with their landmarks lined up. Frame 0 is the original; each control adds its frame's change.
+// Outside the face the frames do not line up, so only the largest change is drawn there.
 function blend(panel) {
   const node = pictureCanvas(panel);
   const { width, height } = panel.images[0];
@@ -228,14 +230,18 @@ function blend(panel) {
   const listed = meshes.map((mesh) => Float64Array.from(corners(mesh, panel.triangles.flat())));
   const places = { width, height, owner: new Int32Array(n), us: new Float64Array(n), vs: new Float64Array(n) };
   const sum = new Float64Array(4 * n);
+  const outsideFace = panel.triangles.map((triangle) => triangle.some((point) => point >= panel.landmarks));
   const draw = ({ positions }) => {
-    const weights = sources.map((_, k) => (k ? 0 : 1 - panel.tracks.length));
-    for (const [name, track] of panel.tracks) neighbours(positions[name]).forEach(([i, w]) => (weights[track[i]] += w));
-    const used = [...weights.keys()].filter((k) => Math.abs(weights[k]) > 1e-9);
-    const mesh = meshes[0].map((_, i) => used.reduce((total, k) => total + weights[k] * meshes[k][i], 0));
-    locate(mesh, panel.triangles, places);
+    const changes = panel.tracks.map(([name, track]) => neighbours(positions[name]).map(([i, w]) => [track[i], w]));
+    const moves = changes.map((parts) => meshes[0].map((x, i) => parts.reduce((to, [k, w]) => to + w * meshes[k][i], -x)));
+    const sizes = moves.map((move) => Math.hypot(...move));
+    const [largest] = changes.splice(sizes.indexOf(Math.max(...sizes)), 1);
+    locate(meshes[0].map((x, i) => moves.reduce((to, move) => to + move[i], x)), panel.triangles, places);
     sum.fill(0);
-    for (const k of used) addWarped(sum, weights[k], sources[k], listed[k], places);
+    for (const [k, weight] of largest) addWarped(sum, weight, sources[k], listed[k], places);
+    const others = changes.flat().filter(([k]) => k);
+    if (others.length) others.push([0, -others.reduce((total, [, weight]) => total + weight, 0)]);
+    for (const [k, weight] of others) addWarped(sum, weight, sources[k], listed[k], places, outsideFace);
     image.data.set(sum);
     node.getContext("2d").putImageData(image, 0, 0);
   };
@@ -348,10 +354,12 @@ async function render({ model, el }) {
   reset.onclick = () => send(mapValues(controls, (control) => control.start));
   const root = make(
     "div.widget",
-    { role: "group", "aria-label": spec.title, "data-lm-suppress-shortcuts": "true" }, // or JupyterLab takes the arrow keys
+    { role: "group", "aria-label": spec.title },
     make("div.panels", {}, ...figures, group("div.readouts", readouts), group("div.controls", inputs)),
     make("div.caption", {}, make("span", {}, make("b", {}, spec.title), ". ", spec.caption), reset),
   );
+  // JupyterLab takes the arrow keys from any control that does not carry this mark itself.
+  for (const control of root.querySelectorAll("input, button, [tabindex]")) control.dataset.lmSuppressShortcuts = "true";
 
   const draw = () => {
     const values = model.get("values");

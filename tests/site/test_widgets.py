@@ -105,9 +105,9 @@ def test_editor_matches_python(visit, root_url):
     one = editor.edit(face, aspect_ratio=editor.ranges_["aspect_ratio"][0]).image
     assert error(pixels(shown, "After"), one) < min(3, error(face.image, one) / 2)
     press(shown, "mouth width", "End")
-    press(shown, "age", "PageUp", "PageUp")
+    press(shown, "age", "End")
     several = editor.edit(face, **values(shown)).image
-    assert error(pixels(shown, "After"), several) < min(5, error(one, several))
+    assert error(pixels(shown, "After"), several) < 0.6 * error(one, several)  # with several moved, it is a preview
 
 
 def test_explorer_matches_python_after_a_drag(visit, root_url):
