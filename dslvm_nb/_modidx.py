@@ -1074,6 +1074,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'dslvm_nb/latent/synthesis.py'),
                                            'dslvm_nb.latent.synthesis.embed_rows': ( 'latent/synthesis.html#embed_rows',
                                                                                      'dslvm_nb/latent/synthesis.py'),
+                                           'dslvm_nb.latent.synthesis.keep_lit': ( 'latent/synthesis.html#keep_lit',
+                                                                                   'dslvm_nb/latent/synthesis.py'),
                                            'dslvm_nb.latent.synthesis.route': ( 'latent/synthesis.html#route',
                                                                                 'dslvm_nb/latent/synthesis.py')},
             'dslvm_nb.latent.uncertainty': { 'dslvm_nb.latent.uncertainty.column_variances': ( 'latent/uncertainty.html#column_variances',
