@@ -7,7 +7,6 @@ from sklearn.base import clone
 
 from dslvm_nb import DSLVM, Grid, head_grid, load, read_grid, read_oil
 from dslvm_nb.latent.subjects import renumber
-from dslvm_nb.latent.synthesis import keep_lit
 
 
 def fit(views, latent_dim=8, **options):
@@ -202,9 +201,3 @@ def test_oil_flow_phases_separate(data):
     points = model.latent_ * np.sqrt(model.relevance_[0])
     nearest = np.argsort(np.sum((points - points[:, None]) ** 2, axis=2), axis=1)[:, 1]
     assert np.sum(labels[nearest] != labels) <= 2 and model.uses_.sum() <= 5
-
-
-def test_a_morph_across_a_wide_gap_keeps_its_light(model, grid):
-    decoder, views = model.decoders_[1], model.views_[1]
-    nowhere = np.where(decoder.kernel.private > 0, 1e3, model.embed(grid.images[3, 7], view=1))
-    assert psnr(views.render(keep_lit(decoder, nowhere)), grid.images[3:, 7].mean(axis=0)[None]) > 35

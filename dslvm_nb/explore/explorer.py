@@ -6,7 +6,7 @@
 __all__ = ['decoder_panel', 'Handle', 'all_settings', 'plane_handle', 'named_handle', 'plane_panel', 'relevance_panel',
            'Explorer', 'check_pictures', 'handles_for', 'latent_explorer']
 
-# %% ../../nbs/explore/06_explorer.ipynb #002e805f
+# %% ../../nbs/explore/06_explorer.ipynb #4e1fd5fe
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -19,8 +19,8 @@ from ..core.checks import check_choice, check_fitted
 from .planes import Plane, flatten, spread_out
 from .plots import SHARED_COLOUR, bar_centres, relative_relevance, to_pixels, view_colour
 from .widget import LONGEST_SIDE, Part, Widget, bitmap, chart, control, frames, mark, slider
+from ..latent.codec import Codec
 from ..latent.decoder import Decoder
-from ..latent.synthesis import Codec
 from ..latent.views import View
 
 # %% ../../nbs/explore/06_explorer.ipynb #308d262a

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['COMPLETE', 'explained', 'distinct', 'within_range', 'value_range', 'check_model', 'label_table', 'find_scales',
-           'asked_values', 'locate', 'Controls']
+           'asked_values', 'Controls']
 
 # %% ../../nbs/latent/31_controls.ipynb #73ea4f08
 import warnings
@@ -51,7 +51,7 @@ def within_range(name: str, values: Array, scale: Scale, low: float, high: float
         warnings.warn(message, stacklevel=4)
     return used
 
-# %% ../../nbs/latent/31_controls.ipynb #a2224a75
+# %% ../../nbs/latent/31_controls.ipynb #799d40e9
 def value_range(values: Array, labels: Array, scale: Scale) -> tuple[float, float]:
     """The whole circle if the labels go all the way round, and otherwise the span of the rows' values."""
     if scale.period and widest_gap(labels[~np.isnan(labels)], scale.period) is None:
@@ -115,19 +115,7 @@ def asked_values(names: list[str], values: Mapping[str, ArrayLike]) -> dict[str,
         check_finite(name, array)
     return dict(zip(arrays, np.broadcast_arrays(*arrays.values())))
 
-
-def locate(model: LatentModel, photos: ArrayLike, view: int | None, dims: Array, name: str) -> tuple[Array, ...]:
-    """Each photo's view, latent point and pixels. Left out, the view is the best of those that use all of `dims`."""
-    options = {v: found for v, found in model._locate(photos, view, name).items() if model.uses_[v, dims].all()}
-    if not options:
-        able = np.flatnonzero(model.uses_[:, dims].all(axis=1)).tolist()
-        raise ValueError(f"{name} must be of a view that uses the dimensions {dims.tolist()}: one of {able}.")
-    rows, found = zip(*options.values())
-    best = np.argmin([embedding.error for embedding in found], axis=0)
-    X = np.array([embedding.mean for embedding in found])[best, np.arange(len(best))]
-    return np.array(list(options))[best], X, rows[0]
-
-# %% ../../nbs/latent/31_controls.ipynb #aa9caebd
+# %% ../../nbs/latent/31_controls.ipynb #37f98a26
 class Controls(Model):
     """Named controls, in your own units, for the factor that a model's views share.
 
@@ -172,12 +160,12 @@ class Controls(Model):
     def measure(self, photos: ArrayLike, view: int | None = None) -> dict[str, Array]:
         """Each control's value in one photo or several, as `{name: (k,) array}`."""
         check_fitted(self)
-        return self.from_latent(locate(self.model_, photos, view, self.dims_, "photos")[1])
+        return self.from_latent(self.model_._locate(photos, view, "photos", dims=self.dims_)[1].mean)
 
     def edit(self, photo: ArrayLike, view: int | None = None, **values: ArrayLike) -> Array:
         """One `photo` with these values, as (k, ...) floats. Lists give a sweep; a control left out stays as it is."""
         asked = self._asked(values)
-        views, x, _ = locate(self.model_, photo, view, self.dims_, "photo")
+        views, (x, *_), _ = self.model_._locate(photo, view, "photo", dims=self.dims_)
         if len(x) != 1:
             raise ValueError(f"photo must be one image, but it holds {len(x)}. Make one call for each.")
         now = {name: np.clip(value, *self.ranges_[name]) for name, value in self.from_latent(x).items()}

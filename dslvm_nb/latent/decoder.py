@@ -75,7 +75,7 @@ class Kernel:
         variance: Array = self.variance * (1 + X**2 @ self.linear + self.offset)
         return variance
 
-# %% ../../nbs/latent/07_decoder.ipynb #6787c94e
+# %% ../../nbs/latent/07_decoder.ipynb #fc68547a
 @saveable
 @dataclass(frozen=True, eq=False)
 class Decoder:
@@ -93,6 +93,11 @@ class Decoder:
     def dims(self) -> Array:
         """The latent dimensions on which it depends."""
         return np.flatnonzero(self.kernel.shared + self.kernel.private)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the anchors are inducing inputs, and so the kernel the plain one that the bound has."""
+        return not self.kernel.offset
 
     def mean(self, X: Array) -> Array:
         coordinates: Array = self.kernel(X, self.anchors) @ self.weights

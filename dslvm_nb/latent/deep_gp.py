@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['uncertain_factor', 'entropy', 'top_latent', 'top_process', 'deep_bound', 'with_upper_layer', 'TwoLayers', 'DeepGP',
-           'as_it_is']
+           'as_it_is', 'TwoSearches']
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #5622f193
+# %% ../../nbs/latent/22_deep_gp.ipynb #9f7d33ec
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import autograd.numpy as anp
@@ -19,12 +20,12 @@ from ..core.arrays import Array
 from ..core.optimise import Params
 from ..core.storage import saveable
 from ..gp.bound import collapsed_bound, kl_divergence
+from .codec import Embedding, Encoder
 from .decoder import Decoder, sparse_decoder
 from .mrd import BayesianGPLVM, read_few_rows
 from .objective import Problem, first_parameters, spread
 from .segmentation import segment
 from .start import pca_start
-from .synthesis import Embedding, embed_rows
 from .views import View, summarise
 
 # %% ../../nbs/latent/22_deep_gp.ipynb #623f4c9d
@@ -72,7 +73,7 @@ class TwoLayers(Decoder):
     def variance(self, X: Array) -> Array:
         return super().variance(self.upper.mean(X))
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #37587948
+# %% ../../nbs/latent/22_deep_gp.ipynb #04cf0197
 class DeepGP(BayesianGPLVM):
     """A variational deep Gaussian process of two layers (Damianou and Lawrence 2013), for one view of up to 2000 rows.
 
@@ -94,13 +95,24 @@ class DeepGP(BayesianGPLVM):
         self._keep([view], [TwoLayers(**vars(lower), upper=upper)], mu, best["alpha1"][None], uses)
         self.hidden_, self.layers_ = M * used, [lower, upper]
 
-    def _embed(self, rows: Array, v: int, doubt: float = np.inf) -> Embedding:
-        lower, upper = self.layers_
-        hidden = embed_rows(self.views_[0], lower, self.hidden_, rows)
-        return embed_rows(as_it_is(self.hidden_), upper, self.latent_, hidden.mean)._replace(error=hidden.error)
+    @cached_property
+    def _encoders(self) -> list[Encoder]:
+        return [TwoSearches(self.views_[0], self.layers_[0], self.layers_[1], self.hidden_, self.latent_)]
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #ed9c8320
+# %% ../../nbs/latent/22_deep_gp.ipynb #bb25b571
 def as_it_is(table: Array) -> View:
     """A view of `table` whose coordinates are its own columns."""
     q = table.shape[1]
     return replace(summarise(table), mean=np.zeros(q), gain=np.ones(q), factor=table, mix=np.eye(q), basis=np.eye(q))
+
+
+class TwoSearches(Encoder):
+    """From a row to the hidden layer, and from there to the top."""
+
+    def __init__(self, view: View, lower: Decoder, upper: Decoder, hidden: Array, latent: Array) -> None:
+        super().__init__(view, lower, hidden)
+        self.upper = Encoder(as_it_is(hidden), upper, latent)
+
+    def search(self, rows: Array) -> Embedding:
+        hidden = super().search(rows)
+        return self.upper.search(hidden.mean)._replace(error=hidden.error)

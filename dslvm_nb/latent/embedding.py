@@ -27,7 +27,7 @@ def kernel_gradient(decoder: Decoder, X: Array) -> Array:
     gradient: Array = rate + (k.variance * k.linear * Z).T[dims] * subject[:, None]
     return gradient
 
-# %% ../../nbs/latent/08_embedding.ipynb #56d596b8
+# %% ../../nbs/latent/08_embedding.ipynb #8acda2e7
 MAX_COLUMNS = 1000  # the most independent measurements that one row counts for
 
 
@@ -50,18 +50,18 @@ class Target:
         return errors
 
 
-def whole_target(view: View, standard: Array) -> Target:
-    coordinates = view.project(standard)
-    outside = np.einsum("kp,kp->k", standard, standard) - np.sum(coordinates**2, axis=1)
-    return Target(coordinates, np.maximum(outside, 0), min(int(np.count_nonzero(view.gain)), MAX_COLUMNS))
+def whole_target(view: View, rows: Array) -> Target:
+    coordinates, lengths = view.project(rows)
+    outside = np.maximum(lengths - np.sum(coordinates**2, axis=1), 0)
+    return Target(coordinates, outside, min(int(np.count_nonzero(view.gain)), MAX_COLUMNS))
 
-# %% ../../nbs/latent/08_embedding.ipynb #6888637c
-def partial_target(view: View, standard: Array, known: Array) -> Target:
+# %% ../../nbs/latent/08_embedding.ipynb #3d200758
+def partial_target(view: View, rows: Array, known: Array) -> Target:
     """The same, for rows that have only the `known` columns. Errors are scaled up to those of a whole row."""
     gain, count = view.gain * known, np.count_nonzero(view.gain[known])
     gram = sum((b := block * gain[c]) @ b.T for c, block in column_blocks(view.basis))
     values, U = principal(view.mix @ gram @ view.mix.T)
-    whole, share = whole_target(view, np.where(known, standard, 0)), count / np.count_nonzero(view.gain)
+    whole, share = whole_target(view, rows), count / np.count_nonzero(view.gain)
     coordinates = whole.coordinates @ U / np.sqrt(values)
     outside = np.maximum(whole.outside + np.sum(whole.coordinates**2, axis=1) - np.sum(coordinates**2, axis=1), 0)
     return Target(coordinates / share**0.5, outside / share, whole.columns * share, U * np.sqrt(values / share))
@@ -95,16 +95,15 @@ def descend(decoder: Decoder, target: Target, X: Array, steps: int = 25) -> tupl
             break
     return X, error, precision
 
-# %% ../../nbs/latent/08_embedding.ipynb #7d787d37
+# %% ../../nbs/latent/08_embedding.ipynb #9b6d19b4
 def targets(view: View, rows: Array, batch: int = 256) -> Iterator[tuple[Array, Target]]:
     """The rows, a batch at a time, in groups that miss the same columns: their positions and their target."""
     for first in range(0, len(rows), batch):
-        standard = view.standardise(rows[first : first + batch])
-        missing, groups = np.isnan(standard), dict[bytes, list[int]]()
-        for i, pattern in enumerate(np.packbits(missing, axis=1)):
-            groups.setdefault(pattern.tobytes(), []).append(i)
+        some, groups = rows[first : first + batch], dict[bytes, list[int]]()
+        for i, row in enumerate(some):
+            groups.setdefault(np.packbits(np.isnan(row)).tobytes(), []).append(i)
         for group in groups.values():
-            known, part = ~missing[group[0]], standard if len(groups) == 1 else standard[group]
+            known, part = ~np.isnan(some[group[0]]), some if len(groups) == 1 else some[group]
             if not view.gain[known].any():
                 raise ValueError(f"Row {first + group[0]} is known only where the training rows never varied.")
             target = whole_target(view, part) if known.all() else partial_target(view, part, known)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Keys', 'condition_distances', 'subject_distances', 'fine_pattern', 'make_keys', 'batches', 'Gallery']
 
-# %% ../../nbs/latent/34_retrieval.ipynb #88c34232
+# %% ../../nbs/latent/34_retrieval.ipynb #f6d1b601
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..core.arrays import Array
 from ..core.checks import check_count, check_fitted
 from ..core.estimator import Model
 from ..core.storage import saveable
-from .controls import check_model, locate
+from .controls import check_model
 from .decoder import squared_distances
 from .segmentation import roles
 from .subjects import texture
@@ -47,7 +47,7 @@ def subject_distances(a: Keys, b: Keys, w: float = 0.1) -> Array:
     rho = np.exp(-squared / 2) * (a.views[:, None] == b.views)
     return np.asarray(w * (1 - rho) + 1 - a.pattern @ b.pattern.T)
 
-# %% ../../nbs/latent/34_retrieval.ipynb #c58d59b6
+# %% ../../nbs/latent/34_retrieval.ipynb #063052f9
 def fine_pattern(image: Array) -> Array:
     """The texture of one image as a unit vector. Missing pixels count as the image's mean."""
     pattern = texture(np.nan_to_num(image, nan=float(np.nanmean(image)))[None])[0]
@@ -55,7 +55,7 @@ def fine_pattern(image: Array) -> Array:
 
 
 def make_keys(model: LatentModel, photos: ArrayLike, view: int | None, name: str) -> Keys:
-    views, X, rows = locate(model, photos, view, model.shared_dims_, name)
+    views, (X, *_), rows = model._locate(photos, view, name, dims=model.shared_dims_)
     shared, private = (model.relevance_ * mask for mask in roles(model.uses_))
     private *= 4 / np.maximum(private @ model.latent_.var(axis=0), 1e-12)[:, None]
     shapes = {each.shape for each in model.views_}

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['PROBABLE', 'CERTAIN', 'known_subjects', 'everyone_under', 'strangeness', 'blend_errors', 'log_slopes',
-           'shading_errors', 'likeliest_conditions', 'resemblance', 'shifted', 'subject_layers', 'lookalike',
+           'shading_errors', 'likeliest_conditions', 'shifted', 'resemblance', 'subject_layers', 'lookalike',
            'carry_stranger']
 
-# %% ../../nbs/latent/11_strangers.ipynb #f0f726af
+# %% ../../nbs/latent/11_strangers.ipynb #60ce2b28
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -15,10 +15,11 @@ import numpy as np
 from scipy.special import softmax
 
 from ..core.arrays import Array
+from ..core.checks import scale_image
 from .decoder import Decoder
 from .embedding import Target
 from .objective import farthest_points
-from .residual import blur, ratio
+from .residual import Rule, blur, grey, mean_square, relit
 from .subjects import thumbnails
 from .views import View
 
@@ -49,17 +50,17 @@ def strangeness(decoder: Decoder, target: Target, X: Array) -> Array:
     score: Array = best**3 / (second * average * decoder.typical_error + 1e-300)
     return score
 
-# %% ../../nbs/latent/11_strangers.ipynb #0ba22ea6
+# %% ../../nbs/latent/11_strangers.ipynb #8d13b164
 def blend_errors(view: View, target: Target, faces: Array) -> Array:
     """The (k, conditions) squared errors of the best blend of the `faces` (conditions, subjects, r), at any gain."""
-    average, black = faces.mean(axis=1, keepdims=True), view.project(view.standardise(np.full((1, 1), view.black)))
+    average, black = faces.mean(axis=1, keepdims=True), view.project(np.full((1, len(view.mean)), view.black))[0]
     freedoms = target.measure(np.hstack([faces[:, 1:] - average, average - black]))
     Q = np.linalg.qr(freedoms.swapaxes(1, 2))[0]
     absorbed = np.sum((target.coordinates @ Q - target.measure(average) @ Q) ** 2, axis=2)
     errors: Array = np.maximum(target.errors(average[:, 0]) - absorbed.T, 0)
     return errors
 
-# %% ../../nbs/latent/11_strangers.ipynb #ef205773
+# %% ../../nbs/latent/11_strangers.ipynb #a6671844
 def log_slopes(small: Array) -> Array:
     """The differences between neighbouring pixels of (k, h, w) thumbnails, in the logarithm. Black is 0."""
     small = np.maximum(small, 0)
@@ -69,7 +70,9 @@ def log_slopes(small: Array) -> Array:
 
 def shading_errors(view: View, rows: Array, faces: Array) -> Array:
     """The (k, conditions) shading that is left in the ratio of each of the `rows` to the best of the `faces`."""
-    basis, mean, photos = (thumbnails(a.reshape(-1, *view.shape), 24) for a in (view.basis, view.mean, rows))
+    basis, mean, photos = (
+        thumbnails(a.reshape(-1, *view.shape), 24) for a in (view.basis, view.mean, scale_image(rows))
+    )
     axes = np.tensordot(view.mix, basis, 1)
     known = log_slopes(np.tensordot(faces.reshape(-1, len(axes)), axes, 1) + mean - view.black)
     photos[np.isnan(photos).all(axis=(1, 2))] = view.black  # too full of holes to show any shading
@@ -86,21 +89,22 @@ def likeliest_conditions(view: View, decoder: Decoder, target: Target, rows: Arr
     chosen: Array = softmax(-10 * np.log(blend + 1e-12) - 100 * np.log(shading + 1e-12), axis=1) @ conditions
     return chosen
 
-# %% ../../nbs/latent/11_strangers.ipynb #1a52ed6d
-def resemblance(photo: Array, others: Array) -> Array:
-    """A weight for each pixel of each of the `others` (k, h, w, c), large where it looks like `photo` round there."""
-    difference = np.log((np.maximum(photo, 0) + 0.05) / (np.maximum(others, 0) + 0.05)).mean(axis=-1, keepdims=True)
-    pattern = (difference - blur(difference, len(photo) // 5)) ** 2
-    mismatch = blur(pattern + 0.3 * np.mean((photo - others) ** 2, axis=-1, keepdims=True), len(photo) // 6)
-    weight: Array = (100 * abs(mismatch) + 1e-3) ** -4.5
-    return weight
-
-
+# %% ../../nbs/latent/11_strangers.ipynb #24a824ba
 def shifted(images: Array) -> list[Array]:
     """Nine copies of (k, h, w, c) `images`, moved by a forty-eighth of their height each way or not at all."""
     h, w, step = *images.shape[1:3], round(images.shape[1] / 48)
     padded = np.pad(images, [(0, 0), (step, step), (step, step), (0, 0)], mode="edge")
     return [padded[:, y : y + h, x : x + w] for y, x in product(sorted({0, step, 2 * step}), repeat=2)]
+
+
+def resemblance(photo: Array, other: Array) -> Array:
+    """For each shift of `other` (1, h, w, c), a weight at each pixel, large where it looks like `photo` round there."""
+    own, theirs = (grey(np.log(np.maximum(image, 0) + 0.05)) for image in (photo, other))
+    difference = own - np.concatenate(shifted(theirs))
+    pattern = (difference - blur(difference, len(photo) // 5)) ** 2
+    mismatch = blur(pattern + 0.3 * grey((photo - np.concatenate(shifted(other))) ** 2), len(photo) // 6)
+    weight: Array = np.exp(-4.5 * np.log(100 * abs(mismatch) + 1e-3))
+    return weight
 
 # %% ../../nbs/latent/11_strangers.ipynb #5f1ad84b
 def subject_layers(view: View, decoder: Decoder, patterns: Array) -> Iterator[Array]:
@@ -112,29 +116,25 @@ def subject_layers(view: View, decoder: Decoder, patterns: Array) -> Iterator[Ar
         for change in np.split(changes, len(some)):
             yield (np.vstack([mean, change], dtype=np.float32) / span).reshape(len(patterns) + 1, *view.shape[:2], -1)
 
-# %% ../../nbs/latent/11_strangers.ipynb #0832facd
+# %% ../../nbs/latent/11_strangers.ipynb #bf5008f3
 def lookalike(photo: Array, X: Array, sources: Sequence[tuple[View, Decoder]]) -> Array:
     """A patchwork of the known subjects that resembles `photo` at `X[0]`, under the condition of each row of `X`."""
-    total, patchwork, photo = np.zeros(1), np.zeros((len(X), *photo.shape)), photo.astype(np.float32)
+    total, photo, mixes, parts = np.zeros(photo.shape), photo.astype(np.float32), [], []
     for view, decoder in sources:
         U, s, Vt = np.linalg.svd(decoder.kernel.condition_part(X, decoder.anchors), full_matrices=False)
         rank = np.count_nonzero(s > 1e-7 * s[0])  # no more than the training conditions, however long X is
-        mix = np.column_stack([np.ones(len(X)), U[:, :rank]]).astype(np.float32)
-        parts = np.zeros((rank + 1, *photo.shape), np.float32)
+        mixes.append(np.column_stack([np.ones(len(X)), U[:, :rank]]))
+        parts.append(np.zeros((rank + 1, *photo.shape), np.float32))
         for layers in subject_layers(view, decoder, s[:rank, None] * Vt[:rank]):
-            weights = resemblance(photo, np.concatenate(shifted(np.tensordot(mix[:1], layers, 1))))
-            for weight, moved in zip(weights, shifted(layers)):
-                parts += weight * moved
-            total = total + weights.sum(axis=0)
-        patchwork += np.tensordot(mix, parts, 1)
-    result: Array = patchwork / total
-    return result
+            weights = resemblance(photo, np.tensordot(mixes[-1][:1].astype(np.float32), layers, 1))
+            for weight, moved in zip(np.repeat(weights, photo.shape[-1], axis=-1), shifted(layers)):
+                parts[-1] += weight * moved
+                total += weight
+    return np.tensordot(np.hstack(mixes), np.concatenate(parts) / total, 1)
 
-# %% ../../nbs/latent/11_strangers.ipynb #0634cf27
-def carry_stranger(photo: Array, old: Array, new: Array) -> Array:
-    """`new` plus the residual, scaled by the light. The more the light changes, the more its fine detail fades."""
-    residual = photo - old
-    change = np.sqrt(np.sum((new - old) ** 2, axis=(1, 2, 3), keepdims=True) / (np.sum(old**2) + 1e-12))
-    fading = 0.3 * np.minimum(4 * change, 1) * (residual - blur(residual, len(photo) // 9))
-    result: Array = new + ratio(old, new) * (residual - fading)
-    return result
+# %% ../../nbs/latent/11_strangers.ipynb #3181a1bb
+def carry_stranger(photo: Array, old: Array) -> Rule:
+    """Add the residual, scaled by the light. The more the light changes, the more its fine detail fades."""
+    residual, size = photo - old, mean_square(old[None]) + 1e-12
+    whole, fine = relit(residual, old), relit(residual - blur(residual, len(photo) // 9), old)
+    return lambda new: new + whole(new) - 0.3 * np.minimum(4 * np.sqrt(mean_square(new - old) / size), 1) * fine(new)

@@ -6,7 +6,7 @@
 __all__ = ['MAX_ROWS', 'MAX_COLUMNS', 'MAX_RANK', 'MAX_VIEWS', 'column_blocks', 'View', 'principal', 'summarise', 'as_numbers',
            'check_views', 'read_views', 'column_names', 'as_rows']
 
-# %% ../../nbs/latent/01_views.ipynb #a1b9555a
+# %% ../../nbs/latent/01_views.ipynb #1e0c1874
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,18 +15,18 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..core.arrays import Array
-from ..core.checks import check_finite, check_memory, white_level
+from ..core.checks import check_finite, check_memory, scale_image, white_level
 from ..core.storage import saveable
 
-# %% ../../nbs/latent/01_views.ipynb #fbabcdf4
-def column_blocks(rows: Array, dtype: DTypeLike = float) -> Iterator[tuple[slice, Array]]:
-    """A few columns at a time, as floats, so that no float copy of the whole array is ever made."""
-    width = max(2**19 // len(rows), 512)
+# %% ../../nbs/latent/01_views.ipynb #cc965b29
+def column_blocks(rows: Array, dtype: DTypeLike = float, beside: int = 0) -> Iterator[tuple[slice, Array]]:
+    """A few columns at a time, as floats, so that these rows, or the number `beside` them, are never copied whole."""
+    width = max(2**19 // max(len(rows), beside), 512)
     for start in range(0, rows.shape[1], width):
         columns = slice(start, start + width)
         yield columns, rows[:, columns].astype(dtype)
 
-# %% ../../nbs/latent/01_views.ipynb #ab7fbd30
+# %% ../../nbs/latent/01_views.ipynb #f9dffddd
 @saveable
 @dataclass(frozen=True, eq=False)
 class View:
@@ -46,15 +46,18 @@ class View:
     def is_image(self) -> bool:
         return len(self.shape) > 1
 
-    def standardise(self, rows: Array) -> Array:
-        standard: Array = (rows - self.mean) * self.gain
-        return standard
-
-    def project(self, standard: Array) -> Array:
-        """The (k, r) coordinates of standardised rows."""
-        products = sum((standard[:, c] * self.gain[c]) @ block.T for c, block in column_blocks(self.basis))
-        coordinates: Array = products @ self.mix.T
-        return coordinates
+    def project(self, rows: Array) -> tuple[Array, Array]:
+        """The (k, r) coordinates of (k, p) rows, and their standardised squared lengths. NaN counts as the mean."""
+        products, lengths = np.zeros((len(rows), len(self.basis))), np.zeros(len(rows))
+        for columns, block in column_blocks(self.basis, beside=len(rows)):
+            standard = scale_image(rows[:, columns])
+            standard -= self.mean[columns]
+            standard *= self.gain[columns]
+            standard[np.isnan(standard)] = 0
+            lengths += np.vecdot(standard, standard)
+            standard *= self.gain[columns]
+            products += standard @ block.T
+        return products @ self.mix.T, lengths
 
     def departure(self, coordinates: Array, quick: bool = False) -> Array:
         """How far from the mean these (k, r) coordinates lie, as (k, p) rows in the view's own units."""
@@ -177,15 +180,16 @@ def read_views(views: Sequence[ArrayLike]) -> tuple[list[View], list[Array]]:
     check_memory(needed, "Fitting these views", "Use fewer rows or smaller images")
     return [summarise(array, f"views[{v}]", column_names(views[v])) for v, array in enumerate(arrays)], arrays
 
-# %% ../../nbs/latent/01_views.ipynb #8f293403
+# %% ../../nbs/latent/01_views.ipynb #c433e546
 def column_names(table: Any) -> list[str]:
     """The names of a data frame's columns; none for an array."""
     return [str(name) for name in getattr(table, "columns", ())]
 
 
-def _check_scale(view: View, name: str, rows: Array, unit: int) -> None:
+def _check_scale(view: View, name: str, rows: Array) -> None:
     """Refuse images that are on another scale than the view's, such as 0-255 for 0-1."""
-    low, high, span = np.fmin.reduce(rows, axis=None), np.fmax.reduce(rows, axis=None), view.white - view.black
+    unit, span = white_level(rows.dtype), view.white - view.black
+    low, high = (float(extreme.reduce(rows, axis=None)) / unit for extreme in (np.fmin, np.fmax))
     too_wide = high > view.white + max(4 * span, 1.5 * (unit > 1)) or low < view.black - max(4 * span, unit > 1)
     if too_wide or (unit > 1 and view.white > 4):
         raise ValueError(
@@ -196,7 +200,7 @@ def _check_scale(view: View, name: str, rows: Array, unit: int) -> None:
 
 
 def as_rows(view: View, images: ArrayLike, name: str = "images") -> Array:
-    """One image or several, shaped or flat, as (k, p) floats on the view's scale. NaN marks a missing value."""
+    """One image or several, shaped or flat, as (k, p) rows. Images keep their type. NaN marks a missing value."""
     array, p = as_numbers(name, images), len(view.mean)
     if not array.size or not (view.shape in (array.shape, array.shape[1:]) or (p,) in (array.shape, array.shape[1:])):
         raise ValueError(f"{name} has shape {array.shape}, but each row of the view has shape {view.shape}.")
@@ -205,10 +209,9 @@ def as_rows(view: View, images: ArrayLike, name: str = "images") -> Array:
             raise ValueError(f"{name} has the columns {names}, but the view has {view.names}.")
         array = array[:, [names.index(column) for column in view.names]]
     check_finite(name, array, allow_nan=True)
-    unit = white_level(array.dtype) if view.is_image else 1
-    rows: Array = np.divide(array.reshape(-1, p), unit, dtype=float)
+    rows: Array = array.reshape(-1, p) if view.is_image else array.reshape(-1, p).astype(float)
     if array.dtype.kind == "f" and (empty := np.flatnonzero(np.isnan(rows).all(axis=1))).size:
         raise ValueError(f"Row {empty[0]} of {name} is all NaN: at least one value must be known.")
     if view.is_image:
-        _check_scale(view, name, rows, unit)
+        _check_scale(view, name, rows)
     return rows

@@ -6,7 +6,7 @@
 __all__ = ['Trial', 'row_numbers', 'relight_pairs', 'morph_pairs', 'swapped', 'swap_trial', 'paper_relight', 'paper_morph',
            'new_condition_photos', 'over_turns', 'new_conditions', 'new_people', 'hidden_half']
 
-# %% ../../nbs/studies/13_protocols.ipynb #9aa552ae
+# %% ../../nbs/studies/13_protocols.ipynb #5c20c720
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +16,8 @@ from scipy.stats import norm
 from ..core.arrays import Array
 from ..core.checks import scale_image
 from ..data.grid import Grid, Views
-from ..latent.synthesis import Codec, LatentModel
+from ..latent.codec import Codec
+from ..latent.synthesis import LatentModel
 from .metrics import psnr, ssim
 from .sets import held_out
 from .study import Record, average
