@@ -140,7 +140,8 @@ def test_small_random_problems(kind):
         q = rng.normal(size=(n, k)) if seed % 2 else np.arange(n * k).reshape(n, k) // k % 3
         codes = np.sin(q @ rng.normal(size=(k, d))) + rng.choice([0, 0.3]) * rng.standard_cauchy((n, d))
         q, codes = q * 10.0 ** rng.integers(-8, 9, k), codes * 10.0 ** rng.integers(-8, 9, d)
-        mapper = kind(random_state=seed, **({"max_iter": 2} if "max_iter" in kind().get_params() else {}))
+        cheap = {"max_iter": 2} | ({"n_components": seed, "n_hidden": 20} if kind is MDNMapper and seed else {})
+        mapper = kind(random_state=seed, **(cheap if "max_iter" in kind().get_params() else {}))
         assert np.isfinite(mapper.fit(q, codes).predict(np.vstack([q, 1e4 * q]))).all()
 
 
@@ -160,5 +161,7 @@ def test_ctrl_c_leaves_a_usable_mapper(kind, inner_call, searching, monkeypatch)
 
     monkeypatch.setattr(target, interrupted_once)
     mapper = kind(max_iter=8) if searching else clone(next(quick for quick in QUICK if type(quick) is kind))
-    assert mapper.fit(*problem()).score(*problem()) > 0.6
+    with pytest.warns(UserWarning, match="interrupted"):
+        mapper.fit(*problem())
+    assert mapper.score(*problem()) > 0.6
     assert 2 < next(calls) < 40

@@ -76,6 +76,15 @@ def test_mdn_keeps_both_branches_beside_a_constant_column_and_an_outlier(rng, d,
     assert np.allclose(np.abs(mdn.mode(1.5)[:d]), 1.5, atol=0.05)
 
 
+def test_mdn_finds_one_branching_code_among_noise_in_sixty_rows(rng):
+    q, side = rng.uniform(size=(60, 2)), rng.choice([-1, 1], 60)
+    signal = np.column_stack([side * (0.5 + q[:, 0]), np.sin(5 * q)]) + rng.normal(0, 0.1, (60, 3))
+    mdn = MDNMapper(2, n_hidden=20, decay=0, random_state=0).fit(q, np.hstack([signal, rng.standard_t(4, (60, 7))]))
+    weights, means, _ = mdn.components([0.5, 0.5])
+    assert np.all(weights > 0.25) and np.allclose(np.sort(means[:, 0]), [-1, 1], atol=0.15)
+    assert np.allclose(means[:, 1:3], np.sin(2.5), atol=0.25)
+
+
 def test_mdn_follows_a_trend_and_a_changing_noise_in_58_codes(rng):
     q = rng.uniform(0.37, 0.54, 400)
     t = (q[:, None] - 0.37) / 0.17

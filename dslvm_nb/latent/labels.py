@@ -129,7 +129,7 @@ def settle(X: Array, alpha: Array, scales: Sequence[Scale], guess: Array, free: 
     best = maximise(objective, start, positive=list(kernel), scales={"shift": 0.3}, max_iter=60, tol=0.05)
     return best.value, guess + reach * best.params["shift"]
 
-# %% ../../nbs/latent/30_labels.ipynb #4f6d3fe8
+# %% ../../nbs/latent/30_labels.ipynb #c54a0d41
 def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
     """Of the subspaces whose ARD weights are `alphas`, the one from which the coordinates `C` are read best."""
     skills = [fit_reader(X, C, alpha).skill for alpha in alphas]
@@ -137,7 +137,7 @@ def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
         warnings.warn(
             f"{name} can hardly be read from the shared dimensions. Check that its values are in the order of the "
             "training rows, and that it is something which the views share.",
-            stacklevel=4,
+            stacklevel=5,
         )
     return alphas[int(np.argmax(skills))]
 

@@ -23,7 +23,7 @@ class Mixture(NamedTuple):
     means: Array  # (n, K, d)
     log_variances: Array  # (n, K, d)
 
-# %% ../../nbs/mappers/08_mixtures.ipynb #0ac584c7
+# %% ../../nbs/mappers/08_mixtures.ipynb #d8ac6376
 def log_sum_exp(terms: Array) -> Array:
     """log(sum(exp(terms))) over the last axis, without underflow."""
     m = getval(terms).max(axis=-1)  # it cancels, so it needs no gradient
@@ -31,7 +31,7 @@ def log_sum_exp(terms: Array) -> Array:
     return total
 
 
-def log_components(mixture: Mixture, y: Array, blur: float = 0) -> Array:
+def log_components(mixture: Mixture, y: Array, blur: float | Array = 0) -> Array:
     """The terms l_c, `(n, K)`, for one code a row; `blur` is added to every squared error."""
     log_weights, means, log_variances = mixture
     misfit = anp.sum(log_variances + (anp.square(means - y[:, None]) + blur) * anp.exp(-log_variances), axis=-1)

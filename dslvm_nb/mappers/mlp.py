@@ -25,13 +25,16 @@ def hidden(x: Array, U: Array) -> Array:
     h: Array = anp.concatenate([np.ones((len(x), 1)), anp.tanh(U[0] + x @ U[1:])], axis=1)
     return h
 
-# %% ../../nbs/mappers/07_mlp.ipynb #242c55be
-def mlp_loss(U: Array, W: Array, x: Array, y: Array, decay: float) -> float:
-    """Squared error plus weight decay."""
-    H = hidden(x, U)
-    error = np.vdot(y, y) + anp.sum(W * (H.T @ H @ W - 2 * (H.T @ y)))
-    loss: float = error + decay * (anp.sum(W[1:] ** 2) + anp.sum(U[1:] ** 2) / 10)
-    return loss
+# %% ../../nbs/mappers/07_mlp.ipynb #d658cade
+def mlp_loss(U: Array, W: Array, x: Array, y: Array, decay: float) -> tuple[float, Array]:
+    """Squared error plus weight decay, and its gradient in `U` and then `W`, as one vector."""
+    T = np.tanh(x @ U[1:] + U[0])
+    R = T @ W[1:] + W[0] - y
+    back = R @ W[1:].T
+    back *= 1 - T * T
+    loss = np.vdot(R, R) + decay * (np.vdot(W[1:], W[1:]) + np.vdot(U[1:], U[1:]) / 10)
+    parts = back.sum(axis=0), x.T @ back + decay / 10 * U[1:], R.sum(axis=0), T.T @ R + decay * W[1:]
+    return float(loss), 2 * np.concatenate(parts, axis=None)
 
 # %% ../../nbs/mappers/07_mlp.ipynb #d6a18aad
 def first_layer(x: Array, n_hidden: int, random_state: RandomState) -> Array:
@@ -41,7 +44,7 @@ def first_layer(x: Array, n_hidden: int, random_state: RandomState) -> Array:
     places = x[((np.arange(n_hidden) + 0.5) * len(x) / n_hidden).astype(int)]
     return np.vstack([-np.sum(places.T * slopes, axis=0), slopes])
 
-# %% ../../nbs/mappers/07_mlp.ipynb #4157b3f1
+# %% ../../nbs/mappers/07_mlp.ipynb #7aa7d3f2
 def train_mlp(
     x: Array, y: Array, n_hidden: int, decay: float, random_state: RandomState
 ) -> Iterator[tuple[Array, Array]]:
@@ -54,7 +57,8 @@ def train_mlp(
         return w[: U.size].reshape(U.shape), w[U.size :].reshape(W.shape)
 
     start = np.concatenate([U.ravel(), W.ravel()])
-    return map(layers, scaled_conjugate_gradients(lambda w: mlp_loss(*layers(w), x, y, decay), start, tol=1e-4))
+    path = scaled_conjugate_gradients(lambda w: mlp_loss(*layers(w), x, y, decay), start, 1e-4, with_gradient=True)
+    return map(layers, path)
 
 # %% ../../nbs/mappers/07_mlp.ipynb #3dc7a3f7
 class MLPMapper(Mapper):

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Evaluate', 'curvature', 'rescale', 'scaled_conjugate_gradients']
 
-# %% ../../nbs/mappers/06_scg.ipynb #7fef0a14
+# %% ../../nbs/mappers/06_scg.ipynb #e3c5b645
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from autograd import value_and_grad
@@ -29,10 +30,15 @@ def rescale(scale: float, Delta: float, damped: float) -> float:
         return scale / 4
     return scale + damped * (1 - Delta) if Delta < 0.25 else scale
 
-# %% ../../nbs/mappers/06_scg.ipynb #555965a7
-def scaled_conjugate_gradients(loss: Callable[[Array], float], w: Array, tol: float = 1e-9) -> Iterator[Array]:
-    """Yield `w` and then each better point, until ten steps in a row lower `loss` by less than the fraction `tol`."""
-    evaluate = value_and_grad(loss)
+# %% ../../nbs/mappers/06_scg.ipynb #93e0f0d6
+def scaled_conjugate_gradients(
+    loss: Callable[[Array], Any], w: Array, tol: float = 1e-9, *, with_gradient: bool = False
+) -> Iterator[Array]:
+    """Yield `w` and then each better point, until ten steps in a row lower `loss` by less than the fraction `tol`.
+
+    The gradient comes from autograd, unless `with_gradient` says that `loss` returns it too.
+    """
+    evaluate = loss if with_gradient else value_and_grad(loss)
     E, gradient = evaluate(w)
     r, p, scale, history = -gradient, -gradient, 1e-6, [E]
     yield w
