@@ -164,8 +164,18 @@ def test_units_and_order_of_columns_do_not_matter():
     assert np.array_equal(plain.uses_, framed.uses_)
     np.testing.assert_allclose(framed.predict(tables[1], 1, 0) / units - 3, plain.predict(tables[1], 1, 0), atol=0.02)
     assert np.array_equal(framed.embed(frame.iloc[:, ::-1], 0), framed.embed(frame, 0))
+    assert np.array_equal(framed.embed(frame.iloc[3, ::-1], 0), framed.embed(frame[3:4], 0))
+    gaps = frame.mask(np.eye(*frame.shape, dtype=bool))
+    assert np.array_equal(framed.embed(gaps.convert_dtypes(), 0), framed.embed(gaps, 0))
     with pytest.raises(ValueError, match="has the columns"):
         framed.embed(frame.rename(columns={"a": "z"}), 0)
+
+
+def test_a_series_beside_a_table_is_one_column():
+    (table, _), causes = planted()
+    model = fit([table, pd.Series(causes[:, 0])], 4, n_inducing=15)
+    assert np.mean((model.predict(table)[:, 0] - causes[:, 0]) ** 2) < 0.1
+    assert np.array_equal(model.embed(causes[:5, 0], 1), model.embed(causes[:5, :1], 1))
 
 
 @pytest.mark.filterwarnings("error", "ignore:View . was explained as noise")

@@ -3,12 +3,14 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dslvm_nb import DSLVM, head_grid
 from dslvm_nb.latent.objective import Problem
 
 TABLE = np.random.default_rng(0).normal(size=(10, 4))
+FRAME = pd.DataFrame(TABLE, columns=list("abcd"))
 
 
 def spoiled(value):
@@ -40,6 +42,10 @@ def model(views):
         ([spoiled(-np.inf)], "infinity"),
         ([[["a", "b"]] * 4], "real numbers"),
         ([[np.ones((4, 4)), np.ones((4, 5)), np.ones((4, 4))]], "rows of one size"),
+        ([FRAME, FRAME[::-1]], "same row labels in different orders"),
+        ([FRAME.assign(name="Ann")], r"columns \['name'\]"),
+        ([FRAME.assign(day=pd.Timestamp(0))], r"columns \['day'\] hold times"),
+        ([pd.DataFrame(spoiled(np.nan)).convert_dtypes()], r"NaN at index \[7, 2\]"),
         ([np.broadcast_to(0.0, (6000, 6000))], "The limits are"),
     ],
 )
@@ -82,6 +88,7 @@ def test_bad_options(options):
         (lambda m, a: m.transfer(a[0], a.astype(float)), "scaled to 0-1"),
         (lambda m, a: m.embed(np.full(a[0].shape, np.nan), 0), "all NaN"),
         (lambda m, a: m.embed(np.full(a[0].shape, np.inf), 0), "infinity"),
+        (lambda m, a: m.transfer("face.png", a), "must be an array"),
         (lambda m, a: m.embed(a), r"view must be one of \[0, 1\]"),
         (lambda m, a: m.transfer(a[0], a, like_view=2), "like_view must be"),
         (lambda m, a: m.transfer(a[:2], a), "face must be one image"),

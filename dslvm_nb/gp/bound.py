@@ -34,13 +34,13 @@ def _factorise(K_uu: Array, Psi2: Array, beta: float) -> tuple[Array, Array, Arr
     root_A, log_det_A = whiten(np.eye(len(C)) + beta * C)
     return root_K, C, root_A @ root_K, log_det_A
 
-# %% ../../nbs/gp/08_bound.ipynb #d5012ee2
+# %% ../../nbs/gp/08_bound.ipynb #52a1541f
 @differentiable
 def _collapse(psi0: float, K_uu: Array, Psi1: Array, Psi2: Array, noise: float, factor: Array, p: float, /) -> Derived:
     n, beta = len(factor), 1 / noise
     root_K, C, R, log_det_A = _factorise(K_uu, Psi2, beta)
     D = R @ (Psi1.T @ factor)
-    fit, loss = np.vdot(D, D), np.vdot(factor, factor) + p * (psi0 - C.trace())
+    fit, loss = np.vdot(D, D), np.linalg.norm(factor) ** 2 + p * (psi0 - C.trace())
 
     def pullback(g: float) -> Iterator[Any]:
         W = beta * R.T @ D

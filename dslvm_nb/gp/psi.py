@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['BLOCK', 'KEPT', 'psi1', 'psi2']
 
-# %% ../../nbs/gp/07_psi.ipynb #9cf8bd87
+# %% ../../nbs/gp/07_psi.ipynb #88942923
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
-from autograd.numpy.numpy_vjps import unbroadcast
 from scipy import sparse
 
 from ..core.arrays import Array
@@ -23,7 +22,7 @@ from .gradients import Derived, differentiable
 # mallopt(3)). Freeing one untouched block raises it, and spares every evaluation thousands of page faults.
 np.empty(30 * 2**20, dtype=np.uint8);
 
-# %% ../../nbs/gp/07_psi.ipynb #7473c594
+# %% ../../nbs/gp/07_psi.ipynb #a2dc6259
 def _coefficients(means: Array, variances: Array | float, weights: Array) -> Derived:
     mu, S, a = (np.atleast_2d(x).T.copy() for x in (means, variances, weights))  # NumPy is fastest along a long axis
     widening = 1 + a * S
@@ -33,8 +32,9 @@ def _coefficients(means: Array, variances: Array | float, weights: Array) -> Der
     def pullback(g: Array) -> Iterator[Array]:
         g0, g1, g2 = g[0], g[1 : 1 + len(mu)], g[1 + len(mu) :]
         d_w = (g1 - g0 / 2 * mu) * mu - g2 / 2
+        d_S = -w * (w * d_w + g0 / 2)
         yield (w * (g1 - g0 * mu)).T
-        yield unbroadcast((-w * (w * d_w + g0 / 2)).T, anp.metadata(variances))  # summed over rows that share it
+        yield d_S.T if np.ndim(variances) == 2 else d_S.sum(axis=1 if np.ndim(variances) else None)
         yield ((d_w / widening - g0 / 2 * S) / widening).sum(axis=1)
 
     return np.vstack([r0, w * mu, np.broadcast_to(-w / 2, mu.shape)]), pullback  # (1 + 2q, n)
@@ -44,19 +44,19 @@ def _powers(centres: Array) -> Derived:
     c, q = centres.T.copy(), centres.shape[1]
     return np.vstack([np.ones(len(centres)), c, c * c]), lambda g: [(g[1 : 1 + q] + 2 * c * g[1 + q :]).T]
 
-# %% ../../nbs/gp/07_psi.ipynb #fcf5088c
+# %% ../../nbs/gp/07_psi.ipynb #c3f8e39f
 @differentiable
 def _bumps(mu: Array, S: Array | float, Z: Array, a: Array, height: float, /) -> Derived:
     rows, back_rows = _coefficients(mu, S, a)
     powers, back_powers = _powers(Z)
+    rows[0] += np.log(height)
     table = rows.T @ powers
     np.exp(table, out=table)
-    table *= height
 
     def pullback(g: Array) -> Iterator[Any]:
         d_exponent = g * table
-        d_mu, d_S, d_a = back_rows(powers @ d_exponent.T)
-        yield from (d_mu, d_S, *back_powers(rows @ d_exponent), d_a, d_exponent.sum() / height)
+        d_mu, d_S, d_a = back_rows(d_rows := powers @ d_exponent.T)
+        yield from (d_mu, d_S, *back_powers(rows @ d_exponent), d_a, d_rows[0].sum() / height)
 
     return table, pullback
 

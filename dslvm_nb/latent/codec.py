@@ -57,7 +57,7 @@ class Encoder:
             conditions = likeliest_conditions(self.view, self.decoder, target, rows[group])
             found.mean[np.ix_(which[group], shared)] = conditions[:, shared]
 
-# %% ../../nbs/latent/13a_codec.ipynb #0ba7ca58
+# %% ../../nbs/latent/13a_codec.ipynb #497cd032
 class Codec(Model):
     """A fitted latent variable model: the way from rows to latent points, and back."""
 
@@ -193,7 +193,8 @@ class Codec(Model):
         if not (common := shared[v] & shared[w]).any():
             raise ValueError(
                 f"No shared factor was found {f'between views {v} and {w}' if v != w else f'in view {v}'}. "
-                "Row i of every view must show the same condition, and the views must have something in common."
+                "Row i of every view must show the same condition, and the views must have something in common. "
+                f"If both hold, {len(self.latent_)} rows may be too few, or the conditions too far apart."
             )
         return np.asarray(common)
 

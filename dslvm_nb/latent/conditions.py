@@ -6,13 +6,14 @@
 __all__ = ['subject_smoother', 'group_means', 'distinct_rows', 'is_complete', 'place', 'match', 'borrowing_errors', 'judge',
            'levelled', 'condition_coordinates', 'find_conditions']
 
-# %% ../../nbs/latent/05_conditions.ipynb #8bf915e8
+# %% ../../nbs/latent/05_conditions.ipynb #f57b5b26
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
 from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csc_array
 from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
@@ -32,11 +33,11 @@ def subject_smoother(factor: Array, subjects: Array, ridge: float) -> Array:
     Phi: Array = block_diag(*blocks)[np.argsort(np.concatenate(groups))]
     return np.asarray(Phi - Phi.mean(axis=0))
 
-# %% ../../nbs/latent/05_conditions.ipynb #ae3c94ec
+# %% ../../nbs/latent/05_conditions.ipynb #bcfca5a8
 def group_means(values: Array, labels: Array) -> Array:
     """The mean of `values` (n, k) in each group; zero for a number that no row has."""
-    belongs = labels == np.arange(labels.max() + 1)[:, None]
-    means: Array = belongs @ values / np.maximum(belongs.sum(axis=1, keepdims=True), 1)
+    belongs = csc_array((np.ones(n := len(labels)), labels, np.arange(n + 1)), (labels.max() + 1, n))
+    means: Array = belongs @ values / np.maximum(np.bincount(labels), 1)[:, None]
     return means
 
 

@@ -148,7 +148,7 @@ class DSLVM(LatentModel):
     def _summary(self) -> dict[str, Any]:
         return super()._summary() | {"objective": f"{self.bound_:.6g} after {self.n_evaluations_} evaluations"}
 
-# %% ../../nbs/latent/15_dslvm.ipynb #98bd7e65
+# %% ../../nbs/latent/15_dslvm.ipynb #c2ddf9a5
 def check_options(model: DSLVM, y: None) -> None:
     """Refuse options that are out of range, misspelt, or without effect."""
     if y is not None:
@@ -161,6 +161,7 @@ def check_options(model: DSLVM, y: None) -> None:
         check_count('max_columns, unless "auto" or None,', model.max_columns)
     for name in ("tie", "row_variances", "residual", "progress"):
         check_choice(name, getattr(model, name), (True, False))
+    as_generator(model.random_state)
     check_choice("start", model.start, ("shared", "pca"))
     check_choice("decoder", model.decoder, ("auto", "exact", "sparse"))
     check_choice("diversity_on", model.diversity_on, (None, "latent", "inducing"))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PENALTIES', 'covariance', 'log_joint', 'GPLVM', 'first_points', 'trace_ratio', 'HmGPLVM']
 
-# %% ../../nbs/latent/21_point_latents.ipynb #ac0d2227
+# %% ../../nbs/latent/21_point_latents.ipynb #23f18b49
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,7 +23,7 @@ from .decoder import sparse_decoder
 from .mrd import Baseline, read_few_rows
 from .objective import NOISE_FLOOR, Problem
 from .segmentation import roles, segment
-from .start import shared_start
+from .start import OFF, shared_start
 
 # %% ../../nbs/latent/21_point_latents.ipynb #007e1405
 def covariance(params: Params, v: int) -> Any:
@@ -36,7 +36,7 @@ def log_joint(X: Array, covariances: Sequence[Array], factors: Sequence[Array], 
     fits = [log_likelihood(K, 0.0, factor, p) for K, factor, p in zip(covariances, factors, columns)]
     return sum(fits) - anp.sum(X**2) / 2
 
-# %% ../../nbs/latent/21_point_latents.ipynb #79ddb3c8
+# %% ../../nbs/latent/21_point_latents.ipynb #76b6eec6
 class GPLVM(Baseline):
     """The GP-LVM of Lawrence (2005), for one view of up to 2000 rows. The options are those of `DSLVM`."""
 
@@ -69,6 +69,8 @@ class GPLVM(Baseline):
         )
         X, relevance, decoders = best["X"], np.array([best[f"alpha{v}"] for v in each]), []
         uses = segment(relevance, X)
+        if not roles(start.alpha > OFF)[0].any():  # nothing is shared beyond chance, however the points were fitted
+            uses &= relevance == relevance.max(axis=0)
         for v, masks in enumerate(zip(*roles(uses))):
             process = X, relevance[v], best[f"variance{v}"], best[f"noise{v}"] + NOISE_FLOOR
             decoders.append(sparse_decoder(X, np.zeros(self.latent_dim), process, summaries[v].factor, *masks))

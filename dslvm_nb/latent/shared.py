@@ -6,7 +6,7 @@
 __all__ = ['Subset', 'components', 'curved', 'smoother', 'agreed', 'chance_level', 'agreement', 'unexplained', 'is_new',
            'shared_directions']
 
-# %% ../../nbs/latent/03_shared.ipynb #a0392f64
+# %% ../../nbs/latent/03_shared.ipynb #a4e5fd21
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -15,11 +15,11 @@ from scipy.optimize import brentq
 
 from ..core.arrays import Array
 from ..gp.gradients import whiten
-from ..gp.kernels import ard_kernel
+from ..gp.psi import psi1
 from .objective import farthest_points
 from .views import principal
 
-# %% ../../nbs/latent/03_shared.ipynb #fb4af02f
+# %% ../../nbs/latent/03_shared.ipynb #2eeb1d9d
 def components(rows: Array) -> tuple[Array, Array]:
     """The sums of squares along the principal axes of centred `rows`, and the unit vector of scores on each."""
     rows = rows - rows.mean(axis=0)
@@ -32,9 +32,9 @@ def components(rows: Array) -> tuple[Array, Array]:
 def curved(points: Array, landmarks: int = 150) -> Array:
     """Features whose inner products are a linear kernel plus an RBF kernel on `points`."""
     points = (points - points.mean(axis=0)) / np.sqrt(points.var(axis=0).sum())
-    Z = points[farthest_points(points, landmarks)]
-    root, _ = whiten(ard_kernel(Z, Z, 1.0, 1.0) + 1e-6 * np.eye(len(Z)))
-    return np.hstack([points, ard_kernel(points, Z, 1.0, 1.0) @ root.T])
+    Z, alpha = points[farthest_points(points, landmarks)], np.ones(points.shape[1])
+    root, _ = whiten(psi1(Z, 0.0, Z, alpha, 1.0) + 1e-6 * np.eye(len(Z)))
+    return np.hstack([points, psi1(points, 0.0, Z, alpha, 1.0) @ root.T])
 
 # %% ../../nbs/latent/03_shared.ipynb #06866a21
 def smoother(features: Array, freedom: float, ridge: float = 1e-3) -> Array:
