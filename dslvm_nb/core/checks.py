@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from .arrays import Array
 
-# %% ../../nbs/core/01_checks.ipynb #beae326f
+# %% ../../nbs/core/01_checks.ipynb #3457b908
 def check_count(name: str, value: Any, minimum: int = 1) -> int:
     """Return the option `name` as an int, if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
@@ -32,8 +32,9 @@ def check_number(
     """Return the option `name` as a float, if it is finite and in range. `strict` rules out `minimum` itself."""
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
     if not (math.isfinite(number) and minimum <= number <= maximum) or (strict and number == minimum):
-        interval = f"{'(' if strict else '['}{minimum:g}, {maximum:g}]"
-        raise ValueError(f"{name} must be a finite number in {interval}, not {value!r}.")
+        bounded = math.isfinite(minimum) or math.isfinite(maximum)
+        interval = f" in {'(' if strict else '['}{minimum:g}, {maximum:g}]" if bounded else ""
+        raise ValueError(f"{name} must be a finite number{interval}, not {value!r}.")
     return number
 
 

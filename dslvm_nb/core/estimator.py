@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['Model']
 
-# %% ../../nbs/core/05_estimator.ipynb #0b0e8df9
+# %% ../../nbs/core/05_estimator.ipynb #f48ded17
 import html
 import os
 import textwrap
 from typing import Any
 
 import numpy as np
+from .interrupts import whole_fit
 from sklearn.base import BaseEstimator
 
 from . import storage
@@ -31,13 +32,15 @@ def _describe(value: Any) -> str:
         return value
     return textwrap.shorten(repr(value) if isinstance(value, BaseEstimator) else str(value), 80, placeholder=" ...")
 
-# %% ../../nbs/core/05_estimator.ipynb #7c0bccc8
+# %% ../../nbs/core/05_estimator.ipynb #4b5861c6
 class Model(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no annotations
     """The base of every model and mapper: an estimator that can be saved, and that summarises itself."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         storage.saveable(cls)
+        if "fit" in vars(cls):
+            cls.fit = whole_fit(cls.fit)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to one `.npz` file, for `dslvm_nb.load`.

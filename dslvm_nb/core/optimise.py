@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['Params', 'Objective', 'Loss', 'WINDOW', 'SMALL_PROBLEM', 'Result', 'maximise']
 
-# %% ../../nbs/core/03_optimise.ipynb #c8be4fe2
+# %% ../../nbs/core/03_optimise.ipynb #95ed5f76
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from autograd import value_and_grad
+from .interrupts import stop_early
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from tqdm import tqdm
@@ -168,7 +169,7 @@ class Result:
     converged: bool  # it stopped gaining before `max_iter`
     history: Array  # the value at the start and after each iteration
 
-# %% ../../nbs/core/03_optimise.ipynb #f1265a6c
+# %% ../../nbs/core/03_optimise.ipynb #240f8829
 SMALL_PROBLEM = 50_000  # parameters; below this, a second BLAS thread costs more than it saves
 
 
@@ -195,16 +196,14 @@ def maximise(
     params = {name: np.array(value, dtype=float) for name, value in start.items()}
     blocks = _lay_out(params, positive, fixed, scales or {})
     z = np.concatenate([block.to_vector(params[name]) for name, block in blocks.items()])
-    label, interrupted = progress if isinstance(progress, str) else None, False
+    label, interrupted = progress if isinstance(progress, str) else None, True
     with one_blas_thread(z.size < SMALL_PROBLEM), np.errstate(all="ignore"):
         search = _Search(_as_loss(objective, params, blocks), z, check_number("tol", tol))
         if not _is_finite(search.best):
             raise ValueError("The objective or its gradient is not finite at the start. Start from other values.")
-        try:
-            with tqdm(total=max_iter, desc=label, disable=not progress, leave=False) as bar:
-                _climb(search, max_iter, memory, bar)
-        except KeyboardInterrupt:
-            interrupted = True
+        with stop_early(), tqdm(total=max_iter, desc=label, disable=not progress, leave=False) as bar:
+            _climb(search, max_iter, memory, bar)
+            interrupted = False
         best = params | {name: block.from_vector(search.best.z) for name, block in blocks.items()}
     converged = not interrupted and (search.stalled or len(search.history) <= max_iter)
     return Result(best, -search.best.loss, search.n_evaluations, interrupted, converged, np.array(search.history))
