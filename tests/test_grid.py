@@ -65,6 +65,7 @@ def test_groups_and_selections_by_name_position_slice_or_mask():
         ([[0], [9]], "No subject 9"),
         ([[0], []], "at least one"),
         ([0, 1], "a list"),
+        (3, "a list"),
     ],
 )
 def test_bad_groups(groups, message):
@@ -72,7 +73,18 @@ def test_bad_groups(groups, message):
         coded_grid().views(groups)
 
 
+def test_an_array_alone_makes_a_grid(monkeypatch):
+    grid = Grid(np.zeros((2, 3, 400, 400)))
+    assert (grid.subjects, grid.conditions, grid.gaps) == (["0", "1"], ["0", "1", "2"], [])
+    monkeypatch.setenv("DSLVM_MEMORY_GB", "0.001")
+    with pytest.raises(ValueError, match="Dealing 6 photos needs"):
+        grid.views()
+
+
 def test_bad_grids_and_names():
+    for images, message in [("photos", "read_grid"), ([np.zeros((2, 4)), np.zeros((3, 4))], "differ in size")]:
+        with pytest.raises(ValueError, match=message):
+            Grid(images)
     with pytest.raises(ValueError, match="repeated: a"):
         Grid(np.zeros((2, 1, 4)), ["a", "a"], ["x"], np.ones((2, 1)))
     with pytest.raises(ValueError, match=r"\(2, 1, \.\.\.\)"):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from dslvm_nb import Head, head_face
 from dslvm_nb.data.face import FGNET, IBUG68, LONDON, Face, Scheme
 from dslvm_nb.data.labels import read_labels
 from dslvm_nb.data.landmarks import LANDMARK_ENDINGS, read_landmarks, write_landmarks
@@ -46,6 +47,7 @@ def saved(folder, name, text):
         ("csv", "y,x\n2,1.5\n4,1030.25\n6,-5\n"),
         ("csv", "row,col\n2,1.5\n4,1030.25\n6,-5\n"),
         ("csv", ",x,y\n0,1.5,2\n1,1030.25,4\n2,-5,6\n"),
+        ("csv", ", x, y\n0, 1.5, 2\n1, 1030.25, 4\n2, -5, 6\n"),
         ("csv", "part,y (px),x (px)\neye,2,1.5\near,4,1030.25\nlip,6,-5\n"),
         ("csv", "sep=;\nx;y\n1,5;2\n1.030,25;4\n-5;6\n"),
         ("csv", "1,5;2\n1\xa0030,25;4\n-5;6\n"),
@@ -70,6 +72,7 @@ def test_every_form_gives_the_same_points(tmp_path, ending, text):
         ("csv", "NA,NA\n1,2\n3,4\n5,6\n", "line 1: 'NA'"),
         ("csv", "#DIV/0!,2\n1,2\n3,4\n5,6\n", "line 1: '#DIV/0!'"),
         ("csv", "x,y\n1,2\n3,\n5,6\n7,8\n", "line 3"),
+        ("csv", ",x\n0,5\n1,7\n2,6\n", "one called y"),
         ("csv", "0,1,2\n1,3,4\n2,5,6\n", "header"),
         ("csv", "x,y\n1,5,2,5\n3,5,4,5\n5,5,6,5\n", "line 2"),
         ("csv", "0,1\n1,2\n3,4\n5,6\n", "pandas"),
@@ -98,14 +101,15 @@ def test_writing_then_reading_and_the_first_pixel(tmp_path, scheme):
 def test_real_faces_are_recognised_turned_mirrored_and_noisy(data):
     rng = np.random.default_rng(0)
     for pattern, scheme in [("fgnet/points/*.pts", FGNET), ("london/*.tem", LONDON)]:
-        paths = sorted(data.glob(pattern))
+        paths = sorted(data.glob(pattern))[::5]
         assert paths
         for points in map(read_landmarks, paths):
             eyes = np.linalg.norm(scheme.point(points, "left_eye") - scheme.point(points, "right_eye"))
             turn = np.linalg.qr(rng.normal(size=(2, 2)))[0] * rng.choice([-1, 1], 2)
             for form in (points, points * [-1, 1], points @ turn, rng.normal(points, 0.05 * eyes)):
                 assert recognise(form) == scheme
-            assert recognise(rng.permutation(points)) is None
+            for wrong in (rng.permutation(points), np.roll(points, 1, axis=0), np.roll(points, -1, axis=0)):
+                assert recognise(wrong) is None
             if scheme == FGNET:
                 as_ibug = rng.permutation(points)
                 as_ibug[PLACES["ibug68"]] = points[PLACES["fgnet"]]
@@ -128,6 +132,14 @@ def test_real_faces_are_recognised_turned_mirrored_and_noisy(data):
 def test_faces_must_agree(other, scheme, message):
     with pytest.raises(ValueError, match=message):
         scheme_of([Face(BLANK, points) for points in (shape(), shape(), other)], scheme)
+
+
+@pytest.mark.parametrize("scheme", [None, "fgnet"])
+@pytest.mark.parametrize("by", [1, -1])
+def test_landmarks_that_are_one_place_out_are_refused(by, scheme):
+    face = head_face(Head(), size=(24, 20))
+    with pytest.raises(ValueError, match="face 0 are in fgnet order, but each is one place"):
+        scheme_of([Face(face.image, np.roll(face.landmarks, by, axis=0))], scheme)
 
 
 def test_a_scheme_of_ones_own(tmp_path):

@@ -1,5 +1,7 @@
 """Folders of photos, as people really keep them."""
 
+import itertools
+
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -33,6 +35,8 @@ def folder(tmp_path):
         ("all/of them/s{s}/light{c}.png", None),
         ("s{s}__light{c}.png", None),
         ("s{s}/s{s}__{c}.png", None),
+        ("s{s}/S{s}_light{c}.png", None),
+        ("s{s}/s{s} ({c}).png", None),
         ("s{s}/light__{c}.png", None),
         ("CroppedYale/yaleB{s:02}/yaleB{s:02}_P00A+{c:03}E+00.pgm", None),
         ("obj{s}__{c}.png", None),
@@ -208,7 +212,7 @@ def test_links(folder, tmp_path_factory):
         (["ann/left.png", "ann/right.png"], "one subject"),
         (["ann__left.png", "ann__right.png"], "one subject"),
         (["ann/left.png", "bob/right.png"], "no condition in common"),
-        (["ann_left.png", "bob_left.png"], "fit no layout"),
+        (["annleft.png", "bobleft.png"], "fit no layout"),
         (["men/1/left.png", "women/1/left.png"], "fit no layout"),
     ],
 )
@@ -217,6 +221,16 @@ def test_no_grid_shows_the_layout(tmp_path, names, message):
         put(tmp_path, name)
     with pytest.raises(ValueError, match=f"{message}.*ann/left.png.*pattern="):
         read_grid(tmp_path)
+
+
+@pytest.mark.parametrize("template", ["{s}_{c}.png", "{s}-{c}.png", "{s} {c}.png", "part {s}/{s}/{c}.png"])
+def test_the_pattern_that_an_error_offers_reads_the_folder(tmp_path, template):
+    for s, c in itertools.product(["ann", "bob"], ["left", "right"]):
+        put(tmp_path, template.format(s=s, c=c))
+    with pytest.raises(ValueError, match="subjects are ann, bob, and the conditions left, right") as refusal:
+        read_grid(tmp_path)
+    grid = read_grid(tmp_path, pattern=str(refusal.value).split("'")[-2])
+    assert (grid.subjects, grid.conditions) == (["ann", "bob"], ["left", "right"])
 
 
 @pytest.mark.parametrize(

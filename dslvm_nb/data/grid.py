@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['Pick', 'brief', 'positions', 'deal', 'Views', 'Grid', 'condition_angles']
 
-# %% ../../nbs/data/00_grid.ipynb #c24a8b00
+# %% ../../nbs/data/00_grid.ipynb #02375ad8
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
-from ..core.checks import RandomState, as_generator, check_number
+from ..core.checks import RandomState, as_generator, check_memory, check_number
 
 # %% ../../nbs/data/00_grid.ipynb #99a2112b
 Pick = str | int | slice | Iterable[str | int]
@@ -74,10 +75,21 @@ class Views(list[Array]):
     def __repr__(self) -> str:
         return f"Views({', '.join(str(view.shape) for view in self)}; {len(set(self.conditions))} conditions)"
 
-# %% ../../nbs/data/00_grid.ipynb #a5c2f1a0
+# %% ../../nbs/data/00_grid.ipynb #110fae83
+def _as_stack(images: ArrayLike) -> Array:
+    needs = "images must be numbers of shape (subjects, conditions, ...)"
+    try:
+        stack = np.asarray(images)
+    except ValueError:
+        raise ValueError(f"{needs}, but they differ in size or number. Mark a gap in present=.") from None
+    if stack.ndim < 3 or stack.dtype.kind not in "buif":
+        raise ValueError(f"{needs}; got {stack.dtype} {stack.shape}. For a folder, call read_grid.")
+    return stack
+
+
 def _check_grid(images: Array, subjects: list[str], conditions: list[str], present: Array) -> None:
     shape = (len(subjects), len(conditions))
-    if images.ndim < 3 or images.shape[:2] != shape or present.shape != shape:
+    if images.shape[:2] != shape or present.shape != shape:
         raise ValueError(
             f"For {shape[0]} subjects and {shape[1]} conditions, images must have shape ({shape[0]}, {shape[1]}, ...) "
             f"and present {shape}; they have {images.shape} and {present.shape}."
@@ -92,7 +104,11 @@ def _groups(groups: Sequence[Pick] | None, subjects: list[str]) -> list[list[int
             raise ValueError(f"Two views need at least two subjects, but the grid has only {brief(subjects)}.")
         half = (len(subjects) + 1) // 2
         groups = [slice(half), slice(half, None)]
-    if not len(groups) or any(isinstance(group, str | int | np.integer) for group in groups):
+    if (
+        not isinstance(groups, Sized)
+        or not len(groups)
+        or any(isinstance(group, str | int | np.integer) for group in groups)
+    ):
         raise ValueError(f"groups needs a list of subjects for each view, like [[0, 1], [2, 3]]; got {groups!r}.")
     return [positions(group, subjects, "subject") for group in groups]
 
@@ -106,19 +122,31 @@ def _check_paired(paired: Array, conditions: list[str]) -> None:
     if lost := np.delete(conditions, paired).tolist():
         warnings.warn(f"Left out, because a whole group lacks them: conditions {brief(lost)}.", stacklevel=3)
 
-# %% ../../nbs/data/00_grid.ipynb #8db767b1
-@dataclass(eq=False, repr=False)
+# %% ../../nbs/data/00_grid.ipynb #c3e5d11b
+@dataclass(init=False, eq=False, repr=False)
 class Grid:
-    """Photos of subjects under conditions: `images[subject, condition]`, blank where `present` is false."""
+    """Photos of subjects under conditions: `images[subject, condition]`, blank where `present` is false.
+
+    `Grid(images)` is enough for an array of your own: the names are then "0", "1", ..., and nothing is missing.
+    """
 
     images: Array
     subjects: list[str]
     conditions: list[str]
     present: Array
 
-    def __post_init__(self) -> None:
-        self.images, self.present = np.asarray(self.images), np.asarray(self.present, bool)
-        self.subjects, self.conditions = list(map(str, self.subjects)), list(map(str, self.conditions))
+    def __init__(
+        self,
+        images: ArrayLike,
+        subjects: Iterable[object] | None = None,
+        conditions: Iterable[object] | None = None,
+        present: ArrayLike | None = None,
+    ) -> None:
+        self.images = _as_stack(images)
+        n, m = self.images.shape[:2]
+        self.subjects = list(map(str, range(n) if subjects is None else subjects))
+        self.conditions = list(map(str, range(m) if conditions is None else conditions))
+        self.present = np.asarray(np.ones((n, m)) if present is None else present, bool)
         _check_grid(self.images, self.subjects, self.conditions, self.present)
 
     @property
@@ -143,6 +171,7 @@ class Grid:
         """
         who, what = deal(self.present, _groups(groups, self.subjects), as_generator(random_state))
         _check_paired(what, self.conditions)
+        check_memory(who.size * self.images[0, 0].nbytes, f"Dealing {who.size:,} photos", "Use smaller or fewer ones")
         return Views([self.images[w, what] for w in who], np.array(self.subjects)[who], np.array(self.conditions)[what])
 
     def __repr__(self) -> str:

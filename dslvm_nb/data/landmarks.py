@@ -79,18 +79,20 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
             break
     return header, [] if start is None else [row for row in rows[start:] if not is_comment(row[1])]
 
-# %% ../../nbs/data/07_landmarks.ipynb #33fa6df6
+# %% ../../nbs/data/07_landmarks.ipynb #d78c6d7a
+def _n_coordinates(rows: list[Row]) -> int:
+    """Up to two numbers a row. `69,` is not counted: its comma more likely parts two cells."""
+    return sum(min(2, _n_numbers([c for c in cells if not c.endswith(",")])) for _, cells in rows if cells[1:])
+
+
 def _table_rows(path: Path) -> list[Row]:
-    rows, _ = read_rows(
-        path,
-        MAX_LANDMARK_BYTES,
-        "\t;| ,",
-        lambda rows: sum(min(2, _n_numbers(cells)) for _, cells in rows if cells[1:]),
-    )
+    rows, separator = read_rows(path, MAX_LANDMARK_BYTES, "\t;| ,", _n_coordinates)
     header, body = _header_and_body(rows)
     (x, y), filled = _axes(header), [(line, [cell for cell in cells if cell]) for line, cells in body]
     if rows and rows[0][1] == ["0", "1"]:
         raise ValueError(f"{path} starts with 0, 1, which may be a point or pandas' header. Start it with x, y.")
+    if rows and separator != " " and len(top := rows[0][1]) == 2 and len({"x", "y"} & set(map(str.lower, top))) == 1:
+        raise ValueError(f"{path} has the columns {top}. It needs one called x and one called y.")
     if filled and len(filled[0][1]) == 1 and re.fullmatch(r"\d{1,9}", count := filled[0][1][0]):
         filled = _counted(filled[1:], int(count), path)
     # Cells under an unnamed column to the right may be the halves of numbers split at a decimal comma
