@@ -1,18 +1,27 @@
 """The command: one line for a mistake, and nobody's files overwritten."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pytest
+from PIL import Image
 
+import dslvm_nb
 from dslvm_nb import load
-from dslvm_nb.__main__ import OUTPUTS, main
+from dslvm_nb.__main__ import OUTPUTS, check_relighting, main
 
 SMALL = ["--size", "24", "20", "--latent-dim", "7"]
 
 
-def test_it_replaces_only_what_it_wrote(tmp_path, capsys):
+def test_it_replaces_only_what_it_wrote(tmp_path, capsys, monkeypatch):
+    few = dslvm_nb.head_grid(4, lights=10, size=(16, 14), colour=False)
+    monkeypatch.setattr(dslvm_nb, "head_grid", lambda *_, **__: few)
+    monkeypatch.setattr(dslvm_nb, "DSLVM", partial(dslvm_nb.DSLVM, max_iter=25))
     arguments = ["--out", str(tmp_path), *SMALL]
     assert main(arguments) == 0 and main([*arguments, "--seed", "1"]) == 0
     assert all((tmp_path / name).stat().st_size for name in OUTPUTS)
+    assert "did not separate" not in capsys.readouterr().err
     model = load(tmp_path / "model.npz")
     assert model.random_state == 1 and np.size(model.shared_dims_)
 
@@ -40,6 +49,24 @@ def test_a_mistake_gives_one_line(arguments, tmp_path, capsys, monkeypatch):
     assert main(arguments) == 1
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    "name, advice",
+    [("{}__left.png", "are 40 x 30, .* with --size 192 144."), ("{}_left.png", "--pattern '{subject}_{condition}'")],
+)
+def test_advice_names_the_commands_own_options(name, advice, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("dslvm_nb.latent.views.MAX_COLUMNS", 1000 if "__" in name else 2000)
+    for subject in ("ann", "bob"):
+        Image.new("L", (30, 40)).save(tmp_path / name.format(subject))
+    assert main([str(tmp_path), "--out", str(tmp_path / "out")]) == 1
+    assert re.search(advice, capsys.readouterr().err)
+
+
+def test_a_blur_of_the_given_and_the_true_photo_is_reported():
+    given, truth = np.uint8([[0, 255]]), np.uint8([[255, 0]])
+    with pytest.warns(UserWarning, match="did not separate.* 60% of the error"):
+        check_relighting([(given, np.array([[0.4, 0.6]]), truth)])
 
 
 def test_an_unknown_option_gives_one_line(capsys):
