@@ -166,9 +166,10 @@ def test_retrieval_across_both_views(model, truth):
     assert np.array_equal(gallery.same_subject(photos[7]), gallery.same_subject(photos)[7:8])
 
 
-def test_strangers_are_told_apart(model, truth):
-    found = Gallery().fit(model, np.concatenate(truth)).same_subject(np.concatenate(truth[4:]), k=3)
-    assert np.mean(found // 5 == np.repeat([4, 5], 5)[:, None]) >= 0.9
+def test_strangers_and_their_lights_are_told_apart(model, truth):
+    gallery, strangers = Gallery().fit(model, np.concatenate(truth)), np.concatenate(truth[4:])
+    assert np.mean(gallery.same_subject(strangers, k=3) // 5 == np.repeat([4, 5], 5)[:, None]) >= 0.9
+    assert np.mean(gallery.same_condition(strangers, k=6) % 5 == np.tile(range(5), 2)[:, None]) >= 0.9
 
 
 def test_a_gallery_of_more_than_one_batch_keeps_its_order(dial):
@@ -193,7 +194,8 @@ def test_a_control_finds_its_own_subspace_among_three_views():
     s, t = rng.uniform(-1, 1, (2, 80, 1))
     mixes = rng.normal(size=(4, 1, 6))
     clean = [s @ mixes[0] + t @ mixes[1], s @ mixes[2], t @ mixes[3]]
-    model = DSLVM(5, random_state=0, progress=False).fit([view + rng.normal(0, 0.01, view.shape) for view in clean])
+    noisy = [view + rng.normal(0, 0.01, view.shape) for view in clean]
+    model = DSLVM(5, n_inducing=15, max_iter=150, random_state=0, progress=False).fit(noisy)
     controls = Controls().fit(model, range(12), s=s[:12, 0])
     assert np.array_equal(controls.dims_, model.subset_dims_[0, 1])
     assert np.allclose(controls.edit(clean[0][20], view=0, s=0.3), 0.3 * mixes[0] + t[20] * mixes[1], atol=0.1)

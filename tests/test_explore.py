@@ -1,5 +1,7 @@
 """Plots and widgets on awkward models and inputs. What they draw in a browser is tested in tests/site."""
 
+import base64
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +12,8 @@ from dslvm_nb.explore.planes import flatten
 from dslvm_nb.latent.controls import Controls
 
 
-def fit(views):
-    return ds.DSLVM(8, progress=False, random_state=0).fit(views)
+def fit(views, **options):
+    return ds.DSLVM(8, **options, progress=False, random_state=0).fit(views)
 
 
 @pytest.fixture(scope="module")
@@ -50,15 +52,25 @@ def test_one_named_control_is_a_slider_in_its_unit(model, views):
     assert np.allclose(explorer.point[controls.dims_], controls.to_latent(azimuth=30)[0, controls.dims_], atol=0.05)
 
 
+def test_explorer_draws_pictures_on_any_scale(views):
+    explorer = ds.latent_explorer(fit([255.0 * view for view in views], max_iter=5))
+    mean = explorer._spec["panels"][0]["mean"]
+    planes = np.frombuffer(zlib.decompress(base64.b64decode(mean["packed"])), np.uint8).reshape(4, -1)
+    drawn = mean["step"] * (planes.T.copy().view("<i4").ravel() // 2)
+    assert np.allclose(drawn, (views[0].mean(axis=0).ravel() - views[0].min()) / np.ptp(views[0]), atol=0.01)
+
+
 def test_explorer_refuses_what_it_cannot_draw(model, views):
+    table = fit([view[:, 12, 5:15] for view in views], max_iter=5)
+    with pytest.raises(ValueError, match="tables"):
+        ds.transfer_widget(table, views[0][:2, 12, 5:15], views[0][:2, 12, 5:15])
     for wrong, options, message in [
         (ds.DSLVM(), {}, "fit"),
         (views, {}, "fitted DSLVM"),
         (model, {"view": 2}, "view"),
         (model, {"names": "light"}, "two names"),
         (model, {"controls": ["azimuth"]}, "Controls"),
-        (fit([255.0 * view for view in views]), {}, "rescale"),
-        (fit([view[:, 12, 5:15] for view in views]), {}, "table"),
+        (table, {}, "table"),
     ]:
         with pytest.raises(ValueError, match=message):
             ds.latent_explorer(wrong, **options)

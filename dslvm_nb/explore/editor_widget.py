@@ -44,7 +44,7 @@ def framed_meshes(faces: list[Face]) -> Array:
     ring = low + (high - low) * np.array([(i, j) for i in range(5) for j in range(5) if {i, j} & {0, 4}]) / 4
     return np.array([np.vstack([landmarks, ring]) for landmarks in points])
 
-# %% ../../nbs/explore/04_editor_widget.ipynb #73f0b099
+# %% ../../nbs/explore/04_editor_widget.ipynb #929d7d48
 def editor_widget(editor: FaceEditor, face: Face) -> Widget:
     """A slider for each of a fitted editor's attributes, with this face before and after."""
     if not isinstance(editor, FaceEditor):
@@ -64,7 +64,8 @@ def editor_widget(editor: FaceEditor, face: Face) -> Widget:
     mesh = {"meshes": frames(meshes, "frame"), "triangles": Delaunay(meshes[0]).simplices.tolist(), "tracks": tracks}
     return Widget(
         "The face editor",
-        "Move a slider. That attribute changes, and the others stay where they were.",
+        "Move a slider. That attribute changes, and the others stay where they were. "
+        "With several sliders moved, the picture is a preview: the sum of their separate edits.",
         controls,
         panels=[
             picture("Before", images[0]),

@@ -6,10 +6,11 @@
 __all__ = ['VIEW_COLOURS', 'SHARED_COLOUR', 'view_colour', 'Picture', 'to_pixels', 'mosaic', 'sheet', 'relative_relevance',
            'bar_centres', 'plot_relevance', 'save_gif']
 
-# %% ../../nbs/explore/00_plots.ipynb #5e9dbaf3
+# %% ../../nbs/explore/00_plots.ipynb #61d24e29
 import io
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,12 +38,13 @@ class Picture(Figure):
         width, height = Image.open(buffer).size
         return buffer.getvalue(), {"width": width // 2, "height": height // 2}  # sharp on dense screens
 
-# %% ../../nbs/explore/00_plots.ipynb #e246c547
+# %% ../../nbs/explore/00_plots.ipynb #51b90a90
 def to_pixels(image: Any) -> Array:
     """One grey or colour image as `(h, w, 3)` bytes. Floats run from 0 to 1, `uint8` and `uint16` over their range."""
     image = np.asarray(image)
     if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,)) or not image.size:
-        raise ValueError(f"An image has shape (h, w) or (h, w, 3), but this one has {image.shape}.")
+        advice = " That is one line of a grey image: put the images in another list." * (image.ndim == 1)
+        raise ValueError(f"An image has shape (h, w) or (h, w, 3), but this one has {image.shape}.{advice}")
     if image.ndim == 2 and image.shape[1] == 3 and len(image) > 8:
         raise ValueError(
             f"An image of shape {image.shape} is one line of a colour image: put the images in another list."
@@ -125,11 +127,13 @@ def plot_relevance(model: Any, title: str | None = None) -> Figure:
     axes.set_title(title or "", fontsize=11, parse_math=False)
     return figure
 
-# %% ../../nbs/explore/00_plots.ipynb #9ed93f6f
+# %% ../../nbs/explore/00_plots.ipynb #8f78cd1f
 def save_gif(images: Sequence[Any] | Array, path: str | os.PathLike[str], fps: float = 12, bounce: bool = True) -> None:
     """Save images of one size as a looping GIF. With `bounce` it plays forwards, then backwards."""
     if not 0.01 <= fps <= 50:
         raise ValueError(f"fps must be from 0.01 to 50, the speeds that a GIF can play, but it is {fps}.")
+    if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() not in (".gif", ""):
+        raise ValueError(f"path is {os.fspath(path)!r}, but the file is a GIF. End its name with .gif.")
     pixels = [to_pixels(image) for image in images]
     if len(sizes := {frame.shape[:2] for frame in pixels}) != 1:
         raise ValueError(f"images must be one or more images of one size, but their sizes are {sorted(sizes)}.")

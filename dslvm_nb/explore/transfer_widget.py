@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['MAX_PAIRS', 'transfer_widget']
 
-# %% ../../nbs/explore/07_transfer_widget.ipynb #0d2839ae
+# %% ../../nbs/explore/07_transfer_widget.ipynb #f9cdc851
 from typing import Any
 
 import numpy as np
 
+from ..core.checks import check_fitted
 from .widget import Widget, bitmap, choice, control, picture, slider
 from ..latent.synthesis import LatentModel
 
-# %% ../../nbs/explore/07_transfer_widget.ipynb #89838b7e
+# %% ../../nbs/explore/07_transfer_widget.ipynb #f5d8ec5d
 MAX_PAIRS = 300
 
 
@@ -24,11 +25,18 @@ def transfer_widget(
 
     The subjects belong to one view. `view` and `like_view` are those of `transfer`. At most 300 pairs.
     """
+    if not isinstance(model, LatentModel):
+        raise ValueError(f"model must be a fitted DSLVM, but it is a {type(model).__name__}.")
+    check_fitted(model)
+    if not any(each.is_image for each in model.views_):
+        raise ValueError("This model's views are tables, and the widget draws pictures. Use model.predict instead.")
     if not 1 <= len(subjects) * len(queries) <= MAX_PAIRS:
         raise ValueError(
             f"subjects and queries must be lists of images that make 1 to {MAX_PAIRS} pairs, "
             f"but their lengths are {len(subjects)} and {len(queries)}. Pass a few of each; put one image in a list."
         )
+    if view is None and len(found := set(model._locate(subjects, None, "subjects")[0])) == 1:
+        view = int(found.pop())  # so that no morph has to try every view again
     moved = [model.transfer(photo, queries, view, like_view) for photo in subjects]
     amounts = np.linspace(0, 100, 7 if len(subjects) > 1 else 1)
 

@@ -137,7 +137,7 @@ def within_fences(y: Array) -> Array:
     margin = np.where(high > low, 3 * (high - low), np.inf)
     return np.asarray(np.all((low - margin <= y) & (y <= high + margin), axis=1))
 
-# %% ../../nbs/mappers/09_mdn.ipynb #d850070b
+# %% ../../nbs/mappers/09_mdn.ipynb #9eb3d52b
 class MDNMapper(Mapper):
     """A network that maps attributes to a mixture of Gaussians with diagonal covariances.
 
@@ -202,7 +202,7 @@ class MDNMapper(Mapper):
             "n_hidden": candidates("n_hidden", self.n_hidden, check_count, [20, 5]),
             "n_components": candidates("n_components", self.n_components, check_count, [2, 1, 3, 4]),
         }
-        max_iter, folds = check_count("max_iter", self.max_iter), splits(x, y, groups, self.random_state)
+        max_iter, folds = check_count("max_iter", self.max_iter), splits(x, y, groups, self.random_state, most=4)
         K, M, varies = max(options["n_components"]), max(options["n_hidden"]), np.asarray(y.any(axis=0))
         check_memory(200 * (len(x) + M) * (K * y.shape[1] + M), "This network", "Lower n_components or n_hidden")
         y, train = y[:, varies], partial(train_mdn, random_state=self.random_state)

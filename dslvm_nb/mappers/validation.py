@@ -29,7 +29,7 @@ def repeats(x: Array, y: Array) -> Array:
             return labels.ravel()
     return np.arange(len(x))
 
-# %% ../../nbs/mappers/02_validation.ipynb #62d5c0fc
+# %% ../../nbs/mappers/02_validation.ipynb #51f507bb
 def held_out_rows(x: Array, y: Array, groups: Array | None, n_folds: int, random_state: RandomState) -> Array:
     """A mask `(folds, n)` of the rows that each fold holds out. With few groups, each is a fold of its own."""
     labels = repeats(x, y) if groups is None else groups
@@ -37,9 +37,11 @@ def held_out_rows(x: Array, y: Array, groups: Array | None, n_folds: int, random
     return np.asarray(fold == np.unique(fold)[:, None])
 
 
-def splits(x: Array, y: Array, groups: Array | None, random_state: RandomState) -> list[tuple[Array, Array]]:
+def splits(
+    x: Array, y: Array, groups: Array | None, random_state: RandomState, most: int = 8
+) -> list[tuple[Array, Array]]:
     """Training and held-out row numbers for mappers that must be fitted afresh: a few folds, of a limited size."""
-    held_out = held_out_rows(x, y, groups, 8 if len(x) <= 60 else 3, random_state)
+    held_out = held_out_rows(x, y, groups, most if len(x) <= 60 else 3, random_state)
     step = 1 + len(x) // 1500
     return [(np.flatnonzero(~out)[::step], np.flatnonzero(out)[::step]) for out in held_out]
 
