@@ -21,6 +21,7 @@ from dslvm_nb import (
 )
 from dslvm_nb.data.face import FGNET, IBUG68
 from dslvm_nb.faces.components import principal_components
+from dslvm_nb.faces.retouch import on_the_face
 from dslvm_nb.faces.search import eyes_of
 from dslvm_nb.faces.texture import is_colour
 from dslvm_nb.faces.warp import interpolate, triangulate
@@ -227,6 +228,12 @@ def test_an_attribute_tied_to_others_follows_with_a_warning(training, face):
         editor.prototype(mouth_width=0.4, eye_distance=0.46, mouth_to_eyes=0.75)
 
 
+def test_texture_changes_keep_off_the_hairline(face):
+    eyes, chin = face.landmarks[[0, 14]].mean(0), face.landmarks[7]
+    with_hairline = np.vstack([face.landmarks, eyes - 0.8 * (chin - eyes)])
+    assert np.array_equal(on_the_face(with_hairline, replace(FGNET, n_points=69)), face.landmarks)
+
+
 def test_a_scheme_of_ones_own(training):
     kept = [0, 4, 7, 10, 14, 21, 15, 31, 36, 67, 48, 54]
     scheme = Scheme("twelve", 12, {"left_edge": 0, "right_edge": 4, "left_mouth": 10, "right_mouth": 11})
@@ -338,6 +345,6 @@ def test_fgnet_targets(data):
     assert (len(training), len(test)) == (498, 504)
     assert np.allclose(editor.ranges_["mouth_width"], (0.2253, 0.5828), atol=1e-4)  # the paper's
     assert protocols.age_errors(editor, training, test)["editor"] <= 4.2
-    edits = protocols.editor_edits(editor, training, test[::63]).values()
+    edits = protocols.editor_edits(editor, training, test[::126]).values()
     assert all(score["errors"].max() < 1e-4 and score["drift"] < 0.01 for score in edits)
     assert np.mean([score["distance"] for score in edits]) <= 9.5

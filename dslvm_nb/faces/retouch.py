@@ -76,15 +76,16 @@ def reshape(image: Array, before: Array, after: Array) -> Array:
     warp(image, source, target, triangles[moving], onto=photo)
     return photo
 
-# %% ../../nbs/faces/08_retouch.ipynb #aad88efd
+# %% ../../nbs/faces/08_retouch.ipynb #0a262c76
 def on_the_face(points: Array, scheme: Scheme | None) -> Array:
-    "Those `points` that lie in or near the oval through the face's edges and its chin; all, if these have no names."
+    "Those `points` in or near the oval through the face's edges and chin, below the hair; all, if these lack names."
     names = ("left_edge", "right_edge", "chin")
     if not scheme or not set(names) <= set(scheme.points):
         return points
     left, right, chin = (as_complex(scheme.point(points, name)) for name in names)
     z, chin = ((2 * z - left - right) / (right - left) for z in (as_complex(points), chin))
-    near: Array = points[np.hypot(z.real, z.imag / chin.imag) < 1.15]
+    down = z.imag / chin.imag  # 0 at the eyes, 1 at the chin, and about -0.8 at the hairline
+    near: Array = points[(np.hypot(z.real, down) < 1.15) & (down > -0.5)]
     return near
 
 
