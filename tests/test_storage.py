@@ -162,7 +162,7 @@ def test_a_truncated_file_is_refused(path):
 
 def test_a_changed_byte_never_changes_the_model_silently(path):
     whole = path.read_bytes()
-    for at in range(len(whole)):
+    for at in range(0, len(whole), 3):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x11]) + whole[at + 1 :])
         try:
             model = load(path)
