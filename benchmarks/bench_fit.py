@@ -1,9 +1,9 @@
 """A whole fit, and embedding new photos, beside GPy's MRD on the first six Yale people.
 
 "fit": a default DSLVM on all 64 lights, from the uint8 photos to a usable model; the median of 3. GPy's MRD has 60
-inducing points and 1000 iterations of L-BFGS. They take minutes and each costs the same, so 20 are timed and multiplied
-by 50. "embed": 16 photos of a person in view 1, by a model fitted without their lights, against `infer_newX`
-of that GPy model; the median of 9 for ours and of 3 for GPy.
+inducing points and 1000 iterations of L-BFGS. They take minutes and each costs the same, so 100 are timed and
+multiplied by 10. "embed": 16 photos of a person in view 1, by a model fitted without their lights, against
+`infer_newX` of that GPy model; the median of 9 for ours and of 3 for GPy.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ if __name__ == "__main__":
 
     tables = [standardised(view) for view in views]
     theirs = gpy_model(tables, pca_point(tables, 14, 60), JITTER)
-    their_fit = 50 * median_seconds(lambda: theirs.optimize("lbfgsb", max_iters=20), 1, 0)
+    their_fit = 10 * median_seconds(lambda: theirs.optimize("lbfgsb", max_iters=100), 1, 0)
     mean = views[1].mean(axis=0)
     new = ((photos - mean) / np.std(views[1] - mean)).reshape(len(photos), -1)
     their_embed = median_seconds(lambda: theirs.bgplvms[1].infer_newX(new), 3, 0)

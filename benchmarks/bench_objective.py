@@ -4,7 +4,7 @@ Yale: the first six people as two views of 192 rows and 32,256 pixels, 14 latent
 against GPy's MRD. Oil flow: 1000 rows, 12 columns, 10 latent dimensions, 50 inducing points, against the Bayesian
 GP-LVMs of GPy and of GPflow (compiled as a graph and with XLA, shape checks off, whichever is faster).
 All get the same data, parameters and jitter, and must return the same bound. Work that each does only once (forming
-a factor of the data, compiling) is left out. Times are medians of 9 to 41 evaluations.
+a factor of the data, compiling) is left out. GPy and we take turns, 9 rounds of 3 evaluations; times are medians.
 
 "row_variances" has a variance for every entry of q(X): exactly the peers' work. "shared_variances" has one for each
 latent dimension. It gives the same bound at this point, but has fewer parameters, and the peers have no such shortcut.
@@ -13,12 +13,13 @@ latent dimension. It gives the same bound at this point, but has fewer parameter
 
 import itertools
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from objective import both_variances, evaluation_seconds, evidence, pca_point, standardised
+from objective import both_variances, evaluation, evidence, pca_point, standardised
 from peer_gpy import gpy_model
-from timing import compare, data_folder, median_seconds, peer_python, report, run_script
+from timing import compare, data_folder, in_turns, peer_python, report, run_script
 
 from dslvm_nb.core.threads import one_blas_thread
 from dslvm_nb.data.public import read_oil
@@ -26,11 +27,11 @@ from dslvm_nb.data.read_grid import read_grid
 from dslvm_nb.gp.bound import JITTER
 
 
-def time_gpy(views: list, point: dict) -> tuple[float, float]:
+def gpy_evaluation(views: list, point: dict) -> tuple[float, Callable]:
     model = gpy_model(views, point, JITTER)
     bound, start, step = float(np.sum(model.log_likelihood())), model.optimizer_array.copy(), itertools.count(1)
     # The call that GPy's optimisers make. The point moves a little each time, or GPy would answer from its cache.
-    return bound, median_seconds(lambda: model._objective_grads(start + 1e-9 * next(step)), 9)
+    return bound, lambda: model._objective_grads(start + 1e-9 * next(step))
 
 
 def time_gpflow(views: list, point: dict) -> tuple[float, float]:
@@ -42,8 +43,8 @@ def time_gpflow(views: list, point: dict) -> tuple[float, float]:
     return result["bound"], min(result["seconds"].values())
 
 
-def floor_seconds(n: int, m: int, q: int, r: int, shared: bool) -> float:
-    """For one view with a factor of r columns. A product with a symmetric result counts as half of one."""
+def floor_work(n: int, m: int, q: int, r: int, shared: bool) -> Callable:
+    """The products and exponentials of one view with a factor of r columns. A symmetric product counts as half."""
     tables = [(n, m), (m, m), (m, m), (n, m) if shared else (n, m * (m + 1) // 2)]
     k = 1 + 2 * q
     shapes = [shape for a, b in tables for shape in [(a, k, b), (k, b, a), (k, a, b)]]  # each table, there and back
@@ -52,20 +53,25 @@ def floor_seconds(n: int, m: int, q: int, r: int, shared: bool) -> float:
     rng = np.random.default_rng(0)
     products = [(rng.random((a, b)), rng.random((b, c)), np.empty((a, c))) for a, b, c in shapes]
     exponents = [(-10 * rng.random(shape), np.empty(shape)) for shape in tables]
-    with one_blas_thread():
-        return median_seconds(lambda: ([np.matmul(*x) for x in products], [np.exp(*x) for x in exponents]), 41)
+    return one_blas_thread()(lambda: ([np.matmul(*x) for x in products], [np.exp(*x) for x in exponents]))
 
 
-def measure(views: list, q: int, m: int, peers: dict) -> dict:
-    point, objective = pca_point(views, q, m), evidence(views)
-    theirs = {name: time_peer(views, point) for name, time_peer in peers.items()}
-    results, (n, p) = {}, views[0].shape
-    for name, params in both_variances(point).items():
-        np.testing.assert_allclose([bound for bound, _ in theirs.values()], objective(params), rtol=1e-8)
-        seconds = evaluation_seconds(objective, params, 41)
-        floor = len(views) * floor_seconds(n, m, q, min(n, p), shared=params["S"].ndim == 1)
-        results[name] = compare(seconds, **{peer: time for peer, (_, time) in theirs.items()})
-        results[name] |= {"floor_seconds": floor, "times_floor": seconds / floor}
+def measure(views: list, q: int, m: int, gpflow: bool = False) -> dict:
+    point, objective, (n, p) = pca_point(views, q, m), evidence(views), views[0].shape
+    (bound, gpy), forms = gpy_evaluation(views, point), both_variances(point)
+    calls, peers = {"GPy": gpy}, {}
+    for name, params in forms.items():
+        np.testing.assert_allclose(objective(params), bound, rtol=1e-8)
+        calls[name] = evaluation(objective, params)
+        calls[f"{name} floor"] = floor_work(n, m, q, min(n, p), shared=params["S"].ndim == 1)
+    if gpflow:
+        their_bound, peers["GPflow"] = time_gpflow(views, point)
+        np.testing.assert_allclose(their_bound, bound, rtol=1e-8)
+    seconds, results = in_turns(calls, 9, 3), {}
+    for name in forms:
+        floor = len(views) * seconds[f"{name} floor"]
+        results[name] = compare(seconds[name], GPy=seconds["GPy"], **peers)
+        results[name] |= {"floor_seconds": floor, "times_floor": seconds[name] / floor}
     return results
 
 
@@ -74,7 +80,7 @@ if __name__ == "__main__":
     flow, _ = read_oil(folder=data_folder("oil"))
     report(
         {
-            "yale": measure([standardised(view) for view in faces], 14, 100, {"GPy": time_gpy}),
-            "oil": measure([standardised(flow)], 10, 50, {"GPy": time_gpy, "GPflow": time_gpflow}),
+            "yale": measure([standardised(view) for view in faces], 14, 100),
+            "oil": measure([standardised(flow)], 10, 50, gpflow=True),
         }
     )

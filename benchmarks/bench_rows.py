@@ -9,8 +9,8 @@ import tracemalloc
 
 import numpy as np
 from autograd import value_and_grad
-from objective import both_variances, evaluation_seconds, evidence, pca_point
-from timing import report
+from objective import both_variances, evaluation, evidence, pca_point
+from timing import median_seconds, report
 
 from dslvm_nb.gp.diversity import diversity
 
@@ -25,7 +25,7 @@ def measure(n: int) -> dict:
         return bound(p) + diversity(p["mu"])
 
     for name, point in both_variances(pca_point(views, 10, 100)).items():
-        seconds = evaluation_seconds(objective, point, 5)
+        seconds = median_seconds(evaluation(objective, point), 5)
         tracemalloc.start()
         value_and_grad(objective)(point)
         results[name] = {"seconds": seconds, "peak_mb": tracemalloc.get_traced_memory()[1] / 1e6}

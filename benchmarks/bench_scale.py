@@ -1,5 +1,5 @@
 """Whole default fits of large inputs, each once and in a process of its own. Memory is that process's peak resident
-size, with the interpreter and the input.
+size, with the interpreter and the input; "before_mb" is the same when the fit began.
 
 "yale": all 30 people in one model. "rows": two tables of 30 columns with two planted causes in common and one each of
 their own, 100 inducing points and 6 latent dimensions; "recovered" is the least share of a cause's variance that its
@@ -19,11 +19,15 @@ from timing import data_folder, median_seconds, report, run_script
 from dslvm_nb import DSLVM, head_grid, read_grid
 
 
+def peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def fitted(views: list, **options) -> tuple[DSLVM, dict]:
-    model = DSLVM(progress=False, random_state=0, **options)
+    model, before = DSLVM(progress=False, random_state=0, **options), peak_mb()
     seconds = median_seconds(lambda: model.fit(views), 1, 0)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return model, {"seconds": seconds, "peak_mb": peak, "shared": len(model.shared_dims_)}
+    memory = {"before_mb": before, "peak_mb": peak_mb(), "views_mb": sum(8e-6 * view.size for view in views)}
+    return model, {"seconds": seconds, **memory, "shared": len(model.shared_dims_)}
 
 
 def yale(people: int) -> dict:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from autograd import value_and_grad
-from timing import median_seconds
 
 from dslvm_nb.core.threads import one_blas_thread
 from dslvm_nb.gp.bound import JITTER, collapsed_bound, kl_divergence
@@ -51,7 +50,6 @@ def both_variances(point: dict) -> dict:
     return {"row_variances": point, "shared_variances": point | {"S": point["S"][0]}}
 
 
-def evaluation_seconds(objective: Callable, point: dict, repeats: int) -> float:
-    """The time for a value and its gradient, on one BLAS thread as in a fit of ordinary size."""
-    with one_blas_thread():
-        return median_seconds(lambda: value_and_grad(objective)(point), repeats)
+def evaluation(objective: Callable, point: dict) -> Callable:
+    """A call that finds the value and its gradient, on one BLAS thread as in a fit of ordinary size."""
+    return one_blas_thread()(lambda: value_and_grad(objective)(point))

@@ -22,6 +22,14 @@ def median_seconds(call: Callable[[], object], repeats: int = 7, warm_up: int = 
     return statistics.median(seconds[warm_up:])
 
 
+def in_turns(calls: dict[str, Callable[[], object]], rounds: int, repeats: int = 1) -> dict[str, float]:
+    """The median time of each call when they take turns, so that a slow spell of the machine falls on all alike."""
+    for call in calls.values():
+        call()
+    seconds = [[median_seconds(call, repeats, 0) for call in calls.values()] for _ in range(rounds)]
+    return dict(zip(calls, map(statistics.median, zip(*seconds))))
+
+
 def compare(ours: float, **peers: float) -> dict:
     """One row of results: everyone's seconds, and how many times faster we are than the fastest peer."""
     return {"seconds": {"dslvm_nb": ours, **peers}, "ratio": min(peers.values()) / ours}

@@ -99,3 +99,9 @@ def test_a_bad_penalty_is_refused(options, views):
 def test_too_many_rows_for_an_exact_model_are_refused(kind):
     with pytest.raises(ValueError, match="up to 2000 rows"):
         kind().fit(own_views(kind, list(np.random.default_rng(0).normal(size=(2, 2001, 3)))))
+
+
+def test_point_latents_share_nothing_with_noise(views):
+    noise = np.random.default_rng(0).random(views[1].shape)
+    with pytest.raises(ValueError, match="No shared factor"):
+        HmGPLVM(6, max_iter=20, progress=False, random_state=0).fit([views[0], noise]).predict(views[0])

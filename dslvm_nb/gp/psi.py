@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['BLOCK', 'KEPT', 'psi1', 'psi2']
 
-# %% ../../nbs/gp/07_psi.ipynb #88942923
+# %% ../../nbs/gp/07_psi.ipynb #9cf8bd87
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
+from autograd.numpy.numpy_vjps import unbroadcast
 from scipy import sparse
 
 from ..core.arrays import Array
@@ -22,7 +23,7 @@ from .gradients import Derived, differentiable
 # mallopt(3)). Freeing one untouched block raises it, and spares every evaluation thousands of page faults.
 np.empty(30 * 2**20, dtype=np.uint8);
 
-# %% ../../nbs/gp/07_psi.ipynb #a2dc6259
+# %% ../../nbs/gp/07_psi.ipynb #7473c594
 def _coefficients(means: Array, variances: Array | float, weights: Array) -> Derived:
     mu, S, a = (np.atleast_2d(x).T.copy() for x in (means, variances, weights))  # NumPy is fastest along a long axis
     widening = 1 + a * S
@@ -32,9 +33,8 @@ def _coefficients(means: Array, variances: Array | float, weights: Array) -> Der
     def pullback(g: Array) -> Iterator[Array]:
         g0, g1, g2 = g[0], g[1 : 1 + len(mu)], g[1 + len(mu) :]
         d_w = (g1 - g0 / 2 * mu) * mu - g2 / 2
-        d_S = -w * (w * d_w + g0 / 2)
         yield (w * (g1 - g0 * mu)).T
-        yield d_S.T if np.ndim(variances) == 2 else d_S.sum(axis=1 if np.ndim(variances) else None)
+        yield unbroadcast((-w * (w * d_w + g0 / 2)).T, anp.metadata(variances))  # summed over rows that share it
         yield ((d_w / widening - g0 / 2 * S) / widening).sum(axis=1)
 
     return np.vstack([r0, w * mu, np.broadcast_to(-w / 2, mu.shape)]), pullback  # (1 + 2q, n)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Embedding', 'Encoder', 'Codec']
 
-# %% ../../nbs/latent/13a_codec.ipynb #2a866d5f
+# %% ../../nbs/latent/13a_codec.ipynb #d777ab19
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, overload
 
@@ -17,7 +17,7 @@ from ..core.checks import check_count, check_finite, check_fitted, check_memory
 from ..core.estimator import Model
 from .decoder import Decoder
 from .embedding import descend, landmarks, targets
-from .prediction import predict_rows
+from .prediction import Predictor
 from .segmentation import roles, subsets
 from .strangers import CERTAIN, likeliest_conditions, strangeness
 from .uncertainty import column_variances
@@ -57,7 +57,7 @@ class Encoder:
             conditions = likeliest_conditions(self.view, self.decoder, target, rows[group])
             found.mean[np.ix_(which[group], shared)] = conditions[:, shared]
 
-# %% ../../nbs/latent/13a_codec.ipynb #497cd032
+# %% ../../nbs/latent/13a_codec.ipynb #99d77066
 class Codec(Model):
     """A fitted latent variable model: the way from rows to latent points, and back."""
 
@@ -69,7 +69,7 @@ class Codec(Model):
 
     def _keep(self, views: list[View], decoders: list[Decoder], latent: Array, relevance: Array, uses: Array) -> None:
         """Store what a fit found."""
-        for cached in ("_encoders", "_still", "_column_variances"):
+        for cached in ("_encoders", "_predictors", "_still", "_column_variances"):
             self.__dict__.pop(cached, None)
         self.views_, self.decoders_, self.latent_, self.relevance_, self.uses_ = (
             views,
@@ -121,8 +121,9 @@ class Codec(Model):
         self._common_dims(v, w)
         known = as_rows(self.views_[v], rows, "rows")
         self._check_room(len(known), w)
-        coordinates = predict_rows(self.views_[v], self.decoders_[v], self.decoders_[w], self.latent_, known)
-        return self.views_[w].render(coordinates)
+        if (v, w) not in self._predictors:
+            self._predictors[v, w] = Predictor(self.views_[v], self.decoders_[v], self.decoders_[w], self.latent_)
+        return self.views_[w].render(self._predictors[v, w](known))
 
     def _locate(
         self,
@@ -166,6 +167,10 @@ class Codec(Model):
     @cached_property
     def _encoders(self) -> list[Encoder]:
         return [Encoder(view, decoder, self.latent_) for view, decoder in zip(self.views_, self.decoders_)]
+
+    @cached_property
+    def _predictors(self) -> dict[tuple[int, int], Predictor]:
+        return {}
 
     @cached_property
     def _column_variances(self) -> list[Array]:

@@ -20,10 +20,10 @@ from ..core.arrays import Array
 from ..core.checks import check_finite, check_memory, scale_image, white_level
 from ..core.storage import saveable
 
-# %% ../../nbs/latent/01_views.ipynb #cc965b29
+# %% ../../nbs/latent/01_views.ipynb #a5337e08
 def column_blocks(rows: Array, dtype: DTypeLike = float, beside: int = 0) -> Iterator[tuple[slice, Array]]:
     """A few columns at a time, as floats, so that these rows, or the number `beside` them, are never copied whole."""
-    width = max(2**19 // max(len(rows), beside), 512)
+    width = max(2**17 // max(len(rows), beside), 512)
     for start in range(0, rows.shape[1], width):
         columns = slice(start, start + width)
         yield columns, rows[:, columns].astype(dtype)
