@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LEAST_VARIANCE', 'mdn_features', 'mdn_mixture', 'mdn_penalties', 'Problem', 'mdn_objective', 'mdn_problem',
-           'mdn_scales', 'train_mdn', 'trained_mixture', 'within_fences', 'MDNMapper']
+           'mdn_scales', 'train_mdn', 'trained_mixture', 'within_fences', 'forgiving_log_density', 'MDNMapper']
 
 # %% ../../nbs/mappers/09_mdn.ipynb #92b900cd
 from collections.abc import Collection
@@ -58,7 +58,7 @@ def mdn_penalties(k: int, n_hidden: int, K: int, d: int) -> Params:
     s[0, 0] = 0.01  # each code's own variance is all but free
     return {"U": np.full((1 + k, n_hidden), 100.0), "a": np.full((F, K), F / 20), "s": s}
 
-# %% ../../nbs/mappers/09_mdn.ipynb #084c374e
+# %% ../../nbs/mappers/09_mdn.ipynb #743bc7b6
 class Problem(NamedTuple):
     """Where training starts, and what holds it back."""
 
@@ -70,7 +70,7 @@ class Problem(NamedTuple):
 def mdn_objective(params: Params, x: Array, y: Array, problem: Problem) -> float:
     """The log-likelihood less the penalties."""
     log_p = log_sum_exp(log_components(mdn_mixture(params, x), y, problem.blur))
-    moved = params | {"U": params["U"] - problem.start["U"]}
+    moved = {name: w - problem.start[name] if name == "U" else w for name, w in params.items()}
     value: float = anp.sum(log_p) - sum(anp.sum(problem.penalties[name] / 2 * w**2) for name, w in moved.items())
     return value
 
@@ -137,7 +137,13 @@ def within_fences(y: Array) -> Array:
     margin = np.where(high > low, 3 * (high - low), np.inf)
     return np.asarray(np.all((low - margin <= y) & (y <= high + margin), axis=1))
 
-# %% ../../nbs/mappers/09_mdn.ipynb #9eb3d52b
+# %% ../../nbs/mappers/09_mdn.ipynb #1181fdd5
+def forgiving_log_density(mixture: Mixture, y: Array) -> Array:
+    """log p(y) for each row, if the variances are sometimes far too small."""
+    wider = [mixture._replace(log_variances=mixture.log_variances + np.log(factor)) for factor in (1, 5, 25)]
+    return log_sum_exp(np.column_stack([log_density(each, y) for each in wider]) + np.log([0.9, 0.05, 0.05]))
+
+# %% ../../nbs/mappers/09_mdn.ipynb #b2ea2470
 class MDNMapper(Mapper):
     """A network that maps attributes to a mixture of Gaussians with diagonal covariances.
 
@@ -214,7 +220,7 @@ class MDNMapper(Mapper):
                 result = train(x[rows], y[rows], **setting, max_iter=trial_steps, tol=3e-3, fixed=["U"])
                 if result.interrupted:
                     raise KeyboardInterrupt  # so that the search ends too
-                log_p.append(log_density(trained_mixture(result.params, x[test]), y[test]))
+                log_p.append(forgiving_log_density(trained_mixture(result.params, x[test]), y[test]))
             return -np.concatenate(log_p)
 
         best = search(options, score)
