@@ -6,7 +6,7 @@
 __all__ = ['OUTPUTS', 'LEDGER', 'relighting_sheet', 'check_relighting', 'photos_of', 'morphing_sheet', 'pictures', 'checksum',
            'claim', 'write', 'Parser', 'parser', 'check_size', 'as_options', 'run', 'main']
 
-# %% ../nbs/reference/06_command.ipynb #aeae6c41
+# %% ../nbs/reference/06_command.ipynb #ee00e470
 import argparse
 import hashlib
 import json
@@ -21,6 +21,7 @@ import numpy as np
 
 from .core.arrays import Array
 from .core.checks import check_count, scale_image
+from .core.interrupts import InterruptedFit
 from .core.storage import write_whole
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def write(out: Path, model: "DSLVM", views: "Views") -> None:
             figure.savefig(file, format="png")
         note(name)
 
-# %% ../nbs/reference/06_command.ipynb #2aee4bc5
+# %% ../nbs/reference/06_command.ipynb #7252134a
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"dslvm_nb: {message} (see --help)\n")
@@ -183,6 +184,8 @@ def run(options: argparse.Namespace) -> None:
     views = grid.views(random_state=seed)
     claim(options.out)
     print(f"{grid}\n  subjects    {brief(grid.subjects)}\n  conditions  {brief(grid.conditions)}")
+    if (options.out / OUTPUTS[0]).exists():  # a fit cut short must not replace a finished one
+        warnings.filterwarnings("error", category=InterruptedFit)
     model = dslvm_nb.DSLVM(latent_dim, progress=sys.stderr.isatty(), random_state=seed).fit(views)
     print(model)
     write(options.out, model, views)
@@ -198,7 +201,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except (ValueError, OSError) as error:
             print("dslvm_nb:", as_options(str(error)), file=sys.stderr)
             return 1
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, InterruptedFit):
             return 130
     return 0
 

@@ -25,6 +25,13 @@ def test_it_replaces_only_what_it_wrote(tmp_path, capsys, monkeypatch):
     model = load(tmp_path / "model.npz")
     assert model.random_state == 1 and np.size(model.shared_dims_)
 
+    def press_ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    earlier = (tmp_path / "model.npz").read_bytes()
+    monkeypatch.setattr("dslvm_nb.core.optimise._climb", press_ctrl_c)
+    assert main(arguments) == 130 and (tmp_path / "model.npz").read_bytes() == earlier
+
     (tmp_path / "morphing.png").write_bytes(b"retouched")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(arguments) == 1 and "morphing.png was not written by this command" in capsys.readouterr().err
