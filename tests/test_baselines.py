@@ -105,3 +105,11 @@ def test_point_latents_share_nothing_with_noise(views):
     noise = np.random.default_rng(0).random(views[1].shape)
     with pytest.raises(ValueError, match="No shared factor"):
         HmGPLVM(6, max_iter=20, progress=False, random_state=0).fit([views[0], noise]).predict(views[0])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [10, 60])
+def test_a_deep_gp_survives_noise_alone(rows):
+    noise = np.random.default_rng(1).normal(size=(rows, 3))
+    model = DeepGP(4, n_inducing=20, progress=False).fit([noise])
+    assert np.isfinite(model.decode(model.embed(noise))).all()

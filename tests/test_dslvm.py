@@ -205,6 +205,14 @@ def test_yale_new_lights(data):
     assert psnr(model.transfer(grid.images[3, 0], grid.images[0, 2::4]), grid.images[3, 2::4] / 255) > 26
 
 
+def test_yale_with_gaps_and_few_lights(data):
+    whole = read_grid(data / "yale", subjects=slice(12, 18), size=(64, 56)).select(conditions=np.arange(64) % 4 == 0)
+    present = np.ones((6, 16), bool)
+    present[[1, 2, 4, 5, 5], [3, 7, 9, 2, 12]] = False
+    model = fit(Grid(whole.images, present=present).views(random_state=0), 14)
+    assert psnr(model.transfer(whole.images[3, 0], whole.images[0, 1:]), whole.images[3, 1:] / 255) > 33
+
+
 def test_oil_flow_phases_separate(data):
     rows, labels = read_oil(folder=data / "oil")
     model = fit([rows], 10, n_inducing=50, max_iter=None)

@@ -126,8 +126,11 @@ def test_a_view_that_ends_as_noise_says_so():
         DSLVM(2, n_inducing=10, progress=False, random_state=0).fit([noise])
 
 
-@pytest.mark.parametrize("when", [3, 25])
-def test_ctrl_c_keeps_a_usable_model(when, views, monkeypatch):
+@pytest.mark.parametrize(("when", "refit"), [(3, False), (25, True)])
+def test_ctrl_c_keeps_a_usable_model(when, refit, views, monkeypatch):
+    model = DSLVM(6, max_iter=40, progress=False)
+    if refit:
+        model.fit(views[::-1])
     calls, bound = itertools.count(), Problem.bound
 
     def interrupted(self, params):
@@ -137,6 +140,6 @@ def test_ctrl_c_keeps_a_usable_model(when, views, monkeypatch):
 
     monkeypatch.setattr(Problem, "bound", interrupted)
     with pytest.warns(UserWarning, match="interrupted"):
-        model = DSLVM(6, max_iter=40, progress=False).fit(views)
+        model.fit(views)
     assert model.n_evaluations_ <= when + 1
     assert np.mean((model.decode(model.latent_, 1) - views[1] / 255) ** 2) < 1e-3

@@ -345,6 +345,6 @@ def test_fgnet_targets(data):
     assert (len(training), len(test)) == (498, 504)
     assert np.allclose(editor.ranges_["mouth_width"], (0.2253, 0.5828), atol=1e-4)  # the paper's
     assert protocols.age_errors(editor, training, test)["editor"] <= 4.2
-    edits = protocols.editor_edits(editor, training, test[::126]).values()
+    edits = protocols.editor_edits(editor, training, test[::63]).values()
     assert all(score["errors"].max() < 1e-4 and score["drift"] < 0.01 for score in edits)
     assert np.mean([score["distance"] for score in edits]) <= 9.5

@@ -52,16 +52,17 @@ def test_ctrl_c_at_any_moment(name):
     template, make_data = CASES[name]
     data = make_data()
     fitted = clone(template).fit(*data)
-    n_calls, before = fit_with_ctrl_c(clone(template), data, at=None)[1], learned(fitted)
+    n_calls, names = fit_with_ctrl_c(clone(template), data, at=None)[1], learned(fitted).keys()
     for at in np.linspace(0, n_calls - 1, 6, dtype=int):
-        with warnings.catch_warnings(record=True) as said:
-            warnings.simplefilter("always")
-            raised = fit_with_ctrl_c(new := clone(template), data, at)[0]
-        assert learned(new).keys() == (set() if raised else before.keys())
-        assert raised or any("interrupted" in str(warning.message) for warning in said)
-
-        assert fit_with_ctrl_c(fitted, data, at)[0]
-        assert all(value is before[key] for key, value in learned(fitted).items())
+        for model, earlier in ((clone(template), {}), (fitted, learned(fitted))):
+            with warnings.catch_warnings(record=True) as said:
+                warnings.simplefilter("always")
+                raised = fit_with_ctrl_c(model, data, at)[0]
+            assert learned(model).keys() == (earlier.keys() if raised else names)
+            if raised:
+                assert all(value is earlier[key] for key, value in learned(model).items())
+            else:
+                assert any("interrupted" in str(warning.message) for warning in said)
 
 
 def test_a_refit_that_fails_halfway_keeps_the_earlier_fit(monkeypatch):

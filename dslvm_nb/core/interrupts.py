@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['stop_early', 'InterruptedFit', 'whole_fit']
 
-# %% ../../nbs/core/06_interrupts.ipynb #d0211c24
+# %% ../../nbs/core/06_interrupts.ipynb #a79c77c3
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +13,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
-
-from .checks import learned
 
 # %% ../../nbs/core/06_interrupts.ipynb #8ce263a2
 @dataclass
@@ -38,7 +36,7 @@ def stop_early() -> Iterator[None]:
             if not fit.may_stop_early:
                 raise
 
-# %% ../../nbs/core/06_interrupts.ipynb #c875bd89
+# %% ../../nbs/core/06_interrupts.ipynb #f4843524
 class InterruptedFit(UserWarning):
     """Ctrl-C ended a fit early."""
 
@@ -51,7 +49,7 @@ def whole_fit(fit: Callable[..., Any]) -> Callable[..., Any]:
         outer, before = _running.get(), vars(self).copy()
         if outer and outer.model is self:  # a call to super().fit
             return fit(self, *args, **kwargs)
-        token = _running.set(this := _Fit(self, may_stop_early=not outer and not learned(self)))
+        token = _running.set(this := _Fit(self, may_stop_early=not outer))
         try:
             result = fit(self, *args, **kwargs)
             if this.interrupted and not this.may_stop_early:  # caught on its way out

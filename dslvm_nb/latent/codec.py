@@ -57,7 +57,7 @@ class Encoder:
             conditions = likeliest_conditions(self.view, self.decoder, target, rows[group])
             found.mean[np.ix_(which[group], shared)] = conditions[:, shared]
 
-# %% ../../nbs/latent/13a_codec.ipynb #99d77066
+# %% ../../nbs/latent/13a_codec.ipynb #c1cff99c
 class Codec(Model):
     """A fitted latent variable model: the way from rows to latent points, and back."""
 
@@ -182,7 +182,8 @@ class Codec(Model):
         if view is None and count == 1:
             return 0
         if view is None or check_count(name, view, minimum=0) >= count:
-            raise ValueError(f"{name} must be one of {list(range(count))}, not {view!r}.")
+            shapes = ", ".join(str(each.shape) for each in self.views_)
+            raise ValueError(f"{name} must be one of {list(range(count))}, not {view!r}. Their rows are {shapes}.")
         return int(view)
 
     def _points(self, x: ArrayLike, name: str) -> Array:

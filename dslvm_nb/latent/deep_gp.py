@@ -6,9 +6,9 @@
 __all__ = ['uncertain_factor', 'entropy', 'top_latent', 'top_process', 'deep_bound', 'with_upper_layer', 'TwoLayers', 'DeepGP',
            'as_it_is', 'TwoSearches']
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #9f7d33ec
+# %% ../../nbs/latent/22_deep_gp.ipynb #e9e3e5bc
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,7 @@ from .mrd import BayesianGPLVM, read_few_rows
 from .objective import Problem, first_parameters, spread
 from .segmentation import segment
 from .start import pca_start
-from .views import View, summarise
+from .views import View
 
 # %% ../../nbs/latent/22_deep_gp.ipynb #623f4c9d
 def uncertain_factor(M: Array, V: Array) -> Any:
@@ -37,13 +37,14 @@ def uncertain_factor(M: Array, V: Array) -> Any:
 def entropy(V: Array) -> Any:
     return anp.sum(anp.log(2 * np.pi * np.e * V)) / 2
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #2afbd222
+# %% ../../nbs/latent/22_deep_gp.ipynb #b3c81f06
 def top_latent(problem: Problem, params: Params) -> tuple[Array, Array]:
     return spread(params["mu_top"], problem.index), spread(params["S_top"], problem.index)
 
 
 def top_process(problem: Problem, params: Params) -> tuple[Array, Array, Any, Any]:
-    return params["Z1"], params["alpha1"], params["variance1"], 0.01 * anp.mean(problem.latent(params)[0] ** 2)
+    noise = 0.01 * anp.mean(problem.latent(params)[0] ** 2) + 1e-6 * params["variance1"]  # M may shrink to nothing
+    return params["Z1"], params["alpha1"], params["variance1"], noise
 
 
 def deep_bound(problem: Problem, params: Params) -> Any:
@@ -99,11 +100,11 @@ class DeepGP(BayesianGPLVM):
     def _encoders(self) -> list[Encoder]:
         return [TwoSearches(self.views_[0], self.layers_[0], self.layers_[1], self.hidden_, self.latent_)]
 
-# %% ../../nbs/latent/22_deep_gp.ipynb #bb25b571
+# %% ../../nbs/latent/22_deep_gp.ipynb #ae44ddbb
 def as_it_is(table: Array) -> View:
     """A view of `table` whose coordinates are its own columns."""
     q = table.shape[1]
-    return replace(summarise(table), mean=np.zeros(q), gain=np.ones(q), factor=table, mix=np.eye(q), basis=np.eye(q))
+    return View((q,), np.zeros(q), np.ones(q), table, np.eye(q), np.eye(q), table.min(), table.max(), [])
 
 
 class TwoSearches(Encoder):

@@ -39,7 +39,7 @@ def diversified(problem: Problem, start: Start, weight: float, on: str, form: st
 
     return objective if weight else problem.bound
 
-# %% ../../nbs/latent/15_dslvm.ipynb #a958b32c
+# %% ../../nbs/latent/15_dslvm.ipynb #618e50e0
 MAX_EXACT_ROWS = 2000
 
 
@@ -54,10 +54,10 @@ def build_decoders(views: list[View], problem: Problem, params: Params, uses: Ar
             decoders.append(sparse_decoder(mu, S, process, view.factor, shared, private))
         if not uses[v].any() or process[3] > 0.9:
             message = f"View {v} was explained as noise alone. It may have no structure, or need a larger latent_dim."
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=5)
     return decoders
 
-# %% ../../nbs/latent/15_dslvm.ipynb #b8d1048a
+# %% ../../nbs/latent/15_dslvm.ipynb #9b51ef5f
 MAX_LATENT_DIM = 100
 MAX_INDUCING = 1000
 
@@ -117,6 +117,9 @@ class DSLVM(LatentModel):
     def fit(self, views: Sequence[ArrayLike], y: None = None) -> Self:
         """Learn from a list of views. Row i of each shows the same condition. Ctrl-C keeps the best state so far."""
         check_options(self, y)
+        return self._fit(views)
+
+    def _fit(self, views: Sequence[ArrayLike]) -> Self:
         rng, q = as_generator(self.random_state), self.latent_dim
         summaries, arrays = read_views(views)
         n = len(arrays[0])
@@ -141,8 +144,6 @@ class DSLVM(LatentModel):
             decoders = build_decoders(summaries, problem, result.params, uses, self.decoder)
         self._keep(summaries, decoders, mu, relevance, uses)
         self.bound_, self.n_evaluations_ = result.value, result.n_evaluations
-        if result.interrupted:
-            warnings.warn("The fit was interrupted. The model holds the best state that it had reached.", stacklevel=2)
         return self
 
     def _summary(self) -> dict[str, Any]:

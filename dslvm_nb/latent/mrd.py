@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['Baseline', 'read_few_rows', 'BayesianGPLVM', 'MRD']
 
-# %% ../../nbs/latent/20_mrd.ipynb #c6127aec
-import warnings
+# %% ../../nbs/latent/20_mrd.ipynb #167aeaa7
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -20,7 +19,7 @@ from .objective import Problem, train
 from .synthesis import LatentModel
 from .views import View, check_views, read_views
 
-# %% ../../nbs/latent/20_mrd.ipynb #227e2b55
+# %% ../../nbs/latent/20_mrd.ipynb #dce88dcb
 class Baseline(LatentModel):
     """A model with which the paper compares its own. It decodes latent points, and keeps no residual."""
 
@@ -43,7 +42,7 @@ class Baseline(LatentModel):
         return DSLVM.paper(diversity=0, **{name: value for name, value in self.get_params().items() if name in known})
 
     def _fit(self, views: Sequence[ArrayLike]) -> None:
-        fitted = self._counterpart().fit(views)
+        fitted = self._counterpart()._fit(views)
         self._keep(fitted.views_, fitted.decoders_, fitted.latent_, fitted.relevance_, fitted.uses_)
         self.bound_, self.n_evaluations_ = fitted.bound_, fitted.n_evaluations_
 
@@ -53,8 +52,6 @@ class Baseline(LatentModel):
             objective, params, steps, max_iter, 1e-4 * len(problem.index) * sum(problem.columns), self.progress
         )
         self.bound_, self.n_evaluations_ = result.value, result.n_evaluations
-        if result.interrupted:
-            warnings.warn("The fit was interrupted. The model holds the best state that it had reached.", stacklevel=4)
         return result.params
 
 # %% ../../nbs/latent/20_mrd.ipynb #ba21e8bf

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NOISE_FLOOR', 'Start', 'spread', 'number_variables', 'Problem', 'farthest_points', 'first_parameters', 'train']
 
-# %% ../../nbs/latent/02_objective.ipynb #f40534cf
+# %% ../../nbs/latent/02_objective.ipynb #b263f08b
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.interrupts import stop_early
 from ..core.optimise import Objective, Params, Result, maximise
 from ..gp.bound import collapsed_bound, kl_divergence
 from ..gp.gradients import Derived, differentiable
@@ -101,7 +102,7 @@ def first_parameters(problem: Problem, start: Start, n_inducing: int) -> tuple[P
         steps |= {f"variance{v}": np.array(2 / np.sqrt(len(Z) * p)), f"noise{v}": np.array(2 / np.sqrt(n * p))}
     return params, steps
 
-# %% ../../nbs/latent/02_objective.ipynb #7b3dbac1
+# %% ../../nbs/latent/02_objective.ipynb #df23e529
 def train(objective: Objective, params: Params, steps: Params, max_iter: int, tol: float, progress: bool) -> Result:
     """Maximise in two stages: first with each view's signal and noise variances held still, then with all free."""
     held = [name for name in params if name.startswith(("variance", "noise"))]
@@ -111,10 +112,9 @@ def train(objective: Objective, params: Params, steps: Params, max_iter: int, to
     first = maximise(objective, params, fixed=held, max_iter=warm_up, progress=progress and "Warming up", **options)
     if first.interrupted:
         return first
-    try:
+    with stop_early():  # during its first evaluation, the second stage has no state of its own to keep
         second = maximise(
             objective, first.params, max_iter=max_iter - warm_up, progress=progress and "Fitting", **options
         )
-    except KeyboardInterrupt:  # during its first evaluation, before it has a state of its own to keep
-        return replace(first, interrupted=True)
-    return replace(second, n_evaluations=first.n_evaluations + second.n_evaluations)
+        return replace(second, n_evaluations=first.n_evaluations + second.n_evaluations)
+    return replace(first, interrupted=True)

@@ -14,7 +14,7 @@ from .decoder import Decoder, squared_distances
 from .embedding import descend, landmarks, targets
 from .views import View
 
-# %% ../../nbs/latent/12_prediction.ipynb #0ef46dc9
+# %% ../../nbs/latent/12_prediction.ipynb #3ed60c7c
 def borrow(source: Decoder, other: Decoder, X: Array, points: Array) -> Array:
     """The mean of `other` at `X`, taking the dimensions that `source` does not use from nearby training `points`."""
     alpha, count = source.kernel.shared, min(int(np.sqrt(len(points))), 30)
@@ -22,7 +22,7 @@ def borrow(source: Decoder, other: Decoder, X: Array, points: Array) -> Array:
     known = np.isin(np.arange(X.shape[1]), source.dims)
     completed = np.where(known, X[:, None], points[nearby])  # (k, count, q)
     covariances = [
-        other.kernel(np.vstack(some), other.anchors).reshape(len(some), count, -1).mean(axis=1)
+        other.kernel(some.reshape(-1, len(known)), other.anchors).reshape(len(some), count, -1).mean(axis=1)
         for some in np.array_split(completed, len(X) // 8 + 1)
     ]
     coordinates: Array = np.vstack(covariances) @ other.weights
