@@ -6,7 +6,7 @@
 __all__ = ['shown_range', 'decoder_panel', 'Handle', 'all_settings', 'plane_handle', 'named_handle', 'plane_panel',
            'relevance_panel', 'Explorer', 'check_pictures', 'handles_for', 'latent_explorer']
 
-# %% ../../nbs/explore/06_explorer.ipynb #14a4ca28
+# %% ../../nbs/explore/06_explorer.ipynb #1001908b
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -16,11 +16,12 @@ from scipy.linalg import qr
 
 from ..core.arrays import Array
 from ..core.checks import check_choice, check_fitted
-from .planes import Plane, flatten, spread_out
+from .planes import Plane, flatten
 from .plots import SHARED_COLOUR, bar_centres, relative_relevance, view_colour
 from .widget import LONGEST_SIDE, Part, Widget, bitmap, chart, control, frames, mark, slider
 from ..latent.codec import Codec
 from ..latent.decoder import Decoder
+from ..latent.objective import farthest_points
 from ..latent.views import View
 
 # %% ../../nbs/explore/06_explorer.ipynb #88912684
@@ -71,13 +72,13 @@ def all_settings(stops: list[Array]) -> Array:
     """Every combination of the controls' stops, with the controls along the last axis."""
     return np.stack(np.meshgrid(*stops, indexing="ij"), axis=-1)
 
-# %% ../../nbs/explore/06_explorer.ipynb #c1cf3217
+# %% ../../nbs/explore/06_explorer.ipynb #799e8480
 def plane_handle(name: str, points: Array, looks: Array) -> Handle:
     """A plane through some latent points, laid out by their pictures' coordinates. It starts at the most central."""
-    rows, stops = spread_out(looks, 200), np.linspace(-1.25, 1.25, 41)
+    rows, stops = farthest_points(looks, 200), np.linspace(-1.25, 1.25, 41)
     plane = Plane(points[rows], flatten(looks[rows]))
     table = plane.lift(all_settings([stops, stops]).reshape(-1, 2)).reshape(len(stops), len(stops), -1)
-    middle = plane.places[spread_out(plane.places, 1)[0]]
+    middle = plane.places[farthest_points(plane.places, 1)[0]]
     controls = [control(f"{name}_{axis}", stops, start) for axis, start in zip("xy", middle)]
     return Handle(controls, table, plane.points, plane.places)
 
@@ -91,18 +92,18 @@ def named_handle(named: Any, points: Array) -> Handle:
     places = np.column_stack([read[name].clip(*limits) for name, limits in named.ranges_.items()])
     sliders = [
         slider(name, name, each, start, between=3)
-        for name, each, start in zip(named.ranges_, stops, places[spread_out(places, 1)[0]])
+        for name, each, start in zip(named.ranges_, stops, places[farthest_points(places, 1)[0]])
     ]
     return Handle(sliders, table.reshape(*settings.shape[:-1], -1), points, places)
 
-# %% ../../nbs/explore/06_explorer.ipynb #a9627694
+# %% ../../nbs/explore/06_explorer.ipynb #82487ac7
 def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Codec, view: int) -> Part:
     """The chart of a handle with two controls. `rest` is the part of the latent point that it leaves alone."""
     grid = handle.table.transpose(1, 0, 2)[::-1]
     doubt = np.sqrt(model.decoders_[view].variance(grid.reshape(-1, len(rest)) + rest)).reshape(grid.shape[:2])
     xlim, ylim = limits = np.array([part["stops"] for part in handle.controls])[:, [0, -1]]
     inside = np.flatnonzero(np.all(np.abs(handle.places - limits.mean(axis=1)) < 0.42 * np.ptp(limits, axis=1), axis=1))
-    rows = inside[spread_out(handle.places[inside] / np.ptp(limits, axis=1), 9)] if inside.size else inside
+    rows = inside[farthest_points(handle.places[inside] / np.ptp(limits, axis=1), 9)] if inside.size else inside
     black, span = shown_range(model.views_[view])
     pictures = ((model.decode(handle.points[i] + rest, view)[0] - black) / span for i in rows)
     small = [(*handle.places[i].tolist(), bitmap(image, 96)) for i, image in zip(rows, pictures)]

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Keys', 'condition_distances', 'subject_distances', 'shadings', 'light_axes', 'fine_and_coarse', 'make_keys',
-           'batches', 'Gallery']
+           'nearest', 'batches', 'Gallery']
 
 # %% ../../nbs/latent/34_retrieval.ipynb #1e4b95d4
 from collections.abc import Callable, Iterator
@@ -91,7 +91,13 @@ def make_keys(model: LatentModel, photos: ArrayLike, view: int | None, name: str
     condition, subject, (patterns, shading) = X * np.sqrt(shared.mean(axis=0)), X * np.sqrt(private[views]), looks
     return Keys(views, condition, subject, np.array(patterns), np.array(shading), strangeness > PROBABLE)
 
-# %% ../../nbs/latent/34_retrieval.ipynb #f01a0ee4
+# %% ../../nbs/latent/34_retrieval.ipynb #5ce7a0bf
+def nearest(distances: Array, k: int) -> Array:
+    """The columns of the `k` least distances in each row, least first, without sorting the rest."""
+    columns = np.sort(np.argpartition(distances, k - 1, axis=1)[:, :k])
+    return np.take_along_axis(columns, np.take_along_axis(distances, columns, 1).argsort(kind="stable"), 1)
+
+
 def batches(model: LatentModel, photos: Any, name: str, size: int = 256) -> Iterator[ArrayLike]:
     """A few photos at a time, so that a large gallery is never held as floats."""
     shape = as_numbers(name, photos).shape
@@ -99,7 +105,7 @@ def batches(model: LatentModel, photos: Any, name: str, size: int = 256) -> Iter
         return iter([photos])
     return (photos[first : first + size] for first in range(0, shape[0], size))
 
-# %% ../../nbs/latent/34_retrieval.ipynb #97dc3f40
+# %% ../../nbs/latent/34_retrieval.ipynb #7de0048c
 class Gallery(Model):
     """An index of photos, searched by their condition or by their subject.
 
@@ -141,7 +147,7 @@ class Gallery(Model):
         if check_count("k", k) > (n := len(self.keys_.views)):
             raise ValueError(f"k is {k}, but the gallery holds {n} photos. Ask for at most that many.")
         keys = (make_keys(self.model_, part, view, "queries") for part in batches(self.model_, queries, "queries"))
-        return np.vstack([np.argsort(distances(key, self.keys_), axis=1, kind="stable")[:, :k].copy() for key in keys])
+        return np.vstack([nearest(distances(key, self.keys_), k) for key in keys])
 
     def _summary(self) -> dict[str, Any]:
         return {"photos": len(self.keys_.views), "in each view": np.bincount(self.keys_.views)}

@@ -44,7 +44,7 @@ def first_layer(x: Array, n_hidden: int, random_state: RandomState) -> Array:
     places = x[((np.arange(n_hidden) + 0.5) * len(x) / n_hidden).astype(int)]
     return np.vstack([-np.sum(places.T * slopes, axis=0), slopes])
 
-# %% ../../nbs/mappers/07_mlp.ipynb #7aa7d3f2
+# %% ../../nbs/mappers/07_mlp.ipynb #ea03ee54
 def train_mlp(
     x: Array, y: Array, n_hidden: int, decay: float, random_state: RandomState
 ) -> Iterator[tuple[Array, Array]]:
@@ -56,9 +56,12 @@ def train_mlp(
     def layers(w: Array) -> tuple[Array, Array]:
         return w[: U.size].reshape(U.shape), w[U.size :].reshape(W.shape)
 
-    start = np.concatenate([U.ravel(), W.ravel()])
-    path = scaled_conjugate_gradients(lambda w: mlp_loss(*layers(w), x, y, decay), start, 1e-4, with_gradient=True)
-    return map(layers, path)
+    def loss(w: Array) -> tuple[float, Array]:
+        values, gradients = zip(*(mlp_loss(*layers(w), x[rows], y[rows], decay / len(blocks)) for rows in blocks))
+        return sum(values), np.sum(gradients, axis=0)
+
+    blocks = [slice(first, first + 2048) for first in range(0, len(x), 2048)]  # small enough for the cache
+    return map(layers, scaled_conjugate_gradients(loss, np.concatenate([U, W], axis=None), 1e-4, with_gradient=True))
 
 # %% ../../nbs/mappers/07_mlp.ipynb #3dc7a3f7
 class MLPMapper(Mapper):

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['BEYOND_YALE', 'BEYOND_COIL', 'THREE_FACTORS', 'directions', 'degrees_between', 'fit_grid', 'control_scores',
-           'label_rules', 'answers', 'pair_score', 'two_answer_scores', 'precision', 'retrieval_scores', 'measure_yale',
-           'measure_coil', 'measure_factors', 'mean_of']
+           'label_rules', 'likeliest_two', 'answers', 'pair_score', 'two_answer_scores', 'precision',
+           'retrieval_scores', 'measure_yale', 'measure_coil', 'measure_factors', 'mean_of']
 
 # %% ../../nbs/studies/31_beyond_methods.ipynb #decc3b67
 import warnings
@@ -72,15 +72,22 @@ def label_rules(angles: Array) -> dict[str, Array]:
     spread, shuffled = farthest_points(directions(angles), 16), np.random.default_rng(0).permutation(n)
     return rules | {"spread out": spread, "at random": shuffled[:16]}
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #cb21db95
-def answers(q: Array, X: Array, alpha: Array, asked: Array) -> Array:
-    """Five points for each row `asked`: the RBF's, two from the MDN alone, and two from the MDN on one dimension."""
-    rbf, alone = RBFMapper().fit(q, X), MDNMapper(2, random_state=0).fit(q, X)
-    split = X[:, np.argmax(alpha * np.mean((rbf.predict(q) - X) ** 2, axis=0))]
-    branches = MDNMapper(2, random_state=0).fit(q[:, 0], split).components(asked[:, 0])[1]
-    rest = RBFMapper().fit(np.column_stack([q, split]), X)
-    completed = [rest.predict(np.hstack([asked, branch])) for branch in branches.swapaxes(0, 1)]
-    return np.stack([rbf.predict(asked), *alone.components(asked)[1].swapaxes(0, 1), *completed], axis=1)
+# %% ../../nbs/studies/31_beyond_methods.ipynb #16a0a904
+def likeliest_two(q: Array, X: Array, asked: Array) -> Array:
+    """(asked, 2, d): the means of the MDN's two heaviest components, or its only one twice."""
+    weights, means, _ = MDNMapper(random_state=0).fit(q, X).components(asked)
+    return np.take_along_axis(means, np.argsort(-weights)[:, [0, min(1, weights.shape[1] - 1)], None], axis=1)
+
+
+def answers(angles: Array, X: Array, pairs: Array) -> dict[str, Array]:
+    """Each mapper's two points for each of the `pairs` of lights, from the other lights' points in `X`."""
+    q, train = np.column_stack([abs(angles[:, 0]), angles[:, 1]]), np.setdiff1d(np.arange(len(X)), pairs)
+    return {
+        "rbf": RBFMapper().fit(q[train], X[train]).predict(q)[pairs],
+        "mdn": likeliest_two(q[train], X[train], q[pairs[:, 0]]),
+        "mdn without elevation": likeliest_two(q[train, 0], X[train], q[pairs[:, 0], 0]),
+        "rbf told the side": RBFMapper().fit(angles[train], X[train]).predict(angles)[pairs],
+    }
 
 
 def pair_score(made: Array, truth: Array) -> Record:
@@ -88,21 +95,21 @@ def pair_score(made: Array, truth: Array) -> Record:
     left, right = (half.mean(axis=(1, 2)) for half in np.array_split(made, 2, axis=2))
     return {"psnr": max(psnr(made, truth).mean(), psnr(made[::-1], truth).mean()), "both": np.prod(left - right) < 0}
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #a6f9b9f7
+# %% ../../nbs/studies/31_beyond_methods.ipynb #d1a0e886
 def two_answer_scores(model: DSLVM, rows: dict[str, int], grid: Grid) -> Record:
     angles, dims = condition_angles(grid.conditions), model.shared_dims_
-    q = np.column_stack([abs(angles[:, 0]), angles[:, 1]])
     X = model.latent_[[rows[name] for name in grid.conditions]][:, dims]
-    mirrored = [np.flatnonzero((q == value).all(axis=1)) for value in np.unique(q[q[:, 0] >= 20], axis=0)]
-    pairs = np.array([pair for pair in mirrored if len(pair) == 2][1::4])
-    train, points, scores = np.setdiff1d(np.arange(len(q)), pairs), np.zeros((len(pairs), 5, model.latent_dim)), []
-    points[..., dims] = answers(q[train], X[train], model.relevance_[1, dims], q[pairs[:, 0]])
-    methods = {"rbf": [0, 0], "mdn": [1, 2], "mdn on one dimension": [3, 4]}
-    for photos in grid.images[len(grid.images) // 2 :]:
-        made = model.change(photos[0], np.concatenate(points)).reshape(len(pairs), 5, *photos[0].shape)
-        for pictures, truth in zip(made, photos[pairs]):
-            scores.append({name: pair_score(pictures[which], truth) for name, which in methods.items()})
-    return dict(average(scores))
+    pairs = np.argwhere((angles[:, None] == angles * [-1, 1]).all(axis=2) & (angles[:, 0] >= 20))
+    pairs = pairs[np.lexsort(angles[pairs[:, 1]].T[::-1])]
+    scores: dict[str, list[Record]] = {}
+    for asked in (pairs[k::4] for k in range(4)):
+        for name, found in answers(angles, X, asked).items():
+            points = np.zeros((asked.size, model.latent_dim))
+            points[:, dims] = np.concatenate(found)
+            for photos in grid.images[len(grid.images) // 2 :]:
+                made = model.change(photos[0], points).reshape(photos[asked].shape)
+                scores.setdefault(name, []).extend(map(pair_score, made, photos[asked]))
+    return {name: average(each) for name, each in scores.items()}
 
 # %% ../../nbs/studies/31_beyond_methods.ipynb #67dd24b9
 def precision(ranking: Array, labels: Array) -> float:
