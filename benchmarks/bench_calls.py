@@ -31,6 +31,8 @@ def measure(folder: Path) -> dict:
     model, views, rng = ds.DSLVM(progress=False, random_state=0), grid.views(random_state=0), np.random.default_rng(0)
     face, many, q = grid.images[3, 0], rng.choice(views[0], 1000), rng.random(500)
     codes = np.sin(np.outer(q, rng.normal(size=58)) * 3) + rng.normal(size=(500, 58))
+    gallery, holed = ds.Gallery(), many[0] / 255
+    holed[40:80, 30:70] = np.nan
     once = {
         "from dslvm_nb import DSLVM": partial(python, "-c", "from dslvm_nb import DSLVM"),
         "the command": partial(python, "-m", "dslvm_nb", "--out", folder / "out"),
@@ -39,6 +41,10 @@ def measure(folder: Path) -> dict:
         "decode, 1000": lambda: model.decode(rng.choice(model.latent_, 1000), view=0),
         "transfer, 1000": lambda: model.transfer(face, many),
         "transfer of a stranger, 1000": lambda: model.transfer(stranger, many),
+        "morph, 1000 steps": lambda: model.morph(face, grid.images[4, 0], steps=1000),
+        "predict, 1000": lambda: model.predict(many),
+        "Controls.fit": lambda: ds.Controls().fit(model, azimuth=ds.condition_angles(views.conditions)[:, 0]),
+        "Gallery.fit, 1000": lambda: gallery.fit(model, many),
     }
     for name in ("GPLVM", "BayesianGPLVM", "MRD", "DeepGP", "HmGPLVM"):
         tables = small if name in ("MRD", "HmGPLVM") else small[:1]
@@ -54,6 +60,9 @@ def measure(folder: Path) -> dict:
         "transfer, 1": lambda: model.transfer(face, many[0]),
         "transfer of a stranger, 1": lambda: model.transfer(stranger, many[0]),
         "morph, 8 steps": lambda: model.morph(face, grid.images[4, 0]),
+        "embed, 1 with a hole": lambda: model.embed(holed, view=0),
+        "predict, 1": lambda: model.predict(many[0]),
+        "Gallery.same_condition, 1": lambda: gallery.same_condition(face),
         "save": lambda: model.save(folder / "model.npz"),
         "load": lambda: ds.load(folder / "model.npz"),
     }

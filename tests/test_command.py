@@ -63,7 +63,7 @@ def test_a_mistake_gives_one_line(arguments, tmp_path, capsys, monkeypatch):
     [("{}__left.png", "are 40 x 30, .* with --size 192 144."), ("{}_left.png", "--pattern '{subject}_{condition}'")],
 )
 def test_advice_names_the_commands_own_options(name, advice, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("dslvm_nb.latent.views.MAX_COLUMNS", 1000 if "__" in name else 2000)
+    monkeypatch.setattr("dslvm_nb.latent.inputs.MAX_COLUMNS", 1000 if "__" in name else 2000)
     for subject in ("ann", "bob"):
         Image.new("L", (30, 40)).save(tmp_path / name.format(subject))
     assert main([str(tmp_path), "--out", str(tmp_path / "out")]) == 1

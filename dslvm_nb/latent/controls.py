@@ -6,13 +6,14 @@
 __all__ = ['COMPLETE', 'explained', 'distinct', 'within_range', 'value_range', 'check_model', 'label_table', 'find_scales',
            'asked_values', 'Controls']
 
-# %% ../../nbs/latent/31_controls.ipynb #73ea4f08
+# %% ../../nbs/latent/31_controls.ipynb #45fe7f41
 import warnings
 from collections.abc import Mapping
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
+from .inputs import as_numbers
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
@@ -21,7 +22,6 @@ from ..core.checks import check_finite, check_fitted, check_number
 from ..core.estimator import Model
 from .labels import Scale, find_scale, joined, learn_readers, widest_gap
 from .synthesis import LatentModel
-from .views import as_numbers
 from ..mappers.base import Mapper
 from ..mappers.rbf import RBFMapper
 

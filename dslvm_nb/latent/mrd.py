@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Baseline', 'read_few_rows', 'BayesianGPLVM', 'MRD']
 
-# %% ../../nbs/latent/20_mrd.ipynb #167aeaa7
+# %% ../../nbs/latent/20_mrd.ipynb #6c1850a4
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -15,9 +15,10 @@ from ..core.arrays import Array
 from ..core.checks import RandomState
 from ..core.optimise import Objective, Params
 from .dslvm import DSLVM, MAX_EXACT_ROWS, check_options
+from .inputs import check_views, read_views
 from .objective import Problem, train
 from .synthesis import LatentModel
-from .views import View, check_views, read_views
+from .views import View
 
 # %% ../../nbs/latent/20_mrd.ipynb #dce88dcb
 class Baseline(LatentModel):

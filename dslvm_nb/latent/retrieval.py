@@ -6,7 +6,7 @@
 __all__ = ['Keys', 'condition_distances', 'subject_distances', 'shadings', 'light_axes', 'fine_and_coarse', 'make_keys',
            'nearest', 'batches', 'Gallery']
 
-# %% ../../nbs/latent/34_retrieval.ipynb #1e4b95d4
+# %% ../../nbs/latent/34_retrieval.ipynb #3e82bc3d
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ from ..core.estimator import Model
 from ..core.storage import saveable
 from .controls import check_model
 from .decoder import squared_distances
+from .inputs import as_numbers
 from .objective import farthest_points
 from .segmentation import roles
 from .strangers import PROBABLE, everyone_under
 from .subjects import texture, thumbnails
 from .synthesis import LatentModel
-from .views import as_numbers
 
 # %% ../../nbs/latent/34_retrieval.ipynb #b031c4c5
 @saveable

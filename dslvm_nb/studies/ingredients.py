@@ -7,13 +7,14 @@ __all__ = ['STEPS', 'ABLATION', 'MODELS', 'PRIORS', 'WEIGHTS', 'FEW', 'ITERATION
            'three_scores', 'ablated', 'measure_step', 'uneven_lights', 'measure_prior', 'set_up', 'measure_forces',
            'measure_placing']
 
-# %% ../../nbs/studies/17_ingredients.ipynb #c38ce5b3
+# %% ../../nbs/studies/17_ingredients.ipynb #48e9d4c7
 import warnings
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from autograd import grad
+from ..latent.inputs import read_views
 
 from ..core.optimise import Params
 from ..data.grid import Grid, Views
@@ -22,7 +23,7 @@ from ..latent.decoder import sparse_decoder
 from ..latent.dslvm import DSLVM, diversified
 from ..latent.objective import Problem, Start, first_parameters, train
 from ..latent.start import OFF, shared_start
-from ..latent.views import View, read_views
+from ..latent.views import View
 from .metrics import psnr
 from .protocols import new_conditions, paper_relight
 from .sets import darkness, held_out, load_group, training_part
