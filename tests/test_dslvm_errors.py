@@ -128,7 +128,7 @@ def test_a_view_that_ends_as_noise_says_so():
 
 @pytest.mark.parametrize(("when", "refit"), [(3, False), (25, True)])
 def test_ctrl_c_keeps_a_usable_model(when, refit, views, monkeypatch):
-    model = DSLVM(6, max_iter=40, progress=False)
+    model = DSLVM(6, max_iter=40, progress=False, random_state=0)
     if refit:
         model.fit(views[::-1])
     calls, bound = itertools.count(), Problem.bound
