@@ -175,7 +175,7 @@ def test_a_changed_byte_never_changes_the_model_silently(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "format 2.*Upgrade"),
+        ({"version": 99}, "format 99.*Upgrade"),
         ({"format": "other"}, "not one that dslvm_nb wrote"),
         ({"model": {"object": ["collections.Counter", {}]}}, "not a known kind"),
         ({"model": {"builtin": "write_whole"}}, "not a known kind"),

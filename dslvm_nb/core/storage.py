@@ -27,8 +27,8 @@ import numpy as np
 from .arrays import Array
 from .checks import check_memory
 
-# %% ../../nbs/core/04_storage.ipynb #ca011d2c
-FORMAT, VERSION = "dslvm_nb", 1
+# %% ../../nbs/core/04_storage.ipynb #8a3d5d2a
+FORMAT, VERSION = "dslvm_nb", 2
 _KINDS: dict[str, Any] = {}
 Definition = TypeVar("Definition", bound=Callable[..., Any])
 

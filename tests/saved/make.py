@@ -1,11 +1,13 @@
-"""Write a small saved file of each kind that is not here yet, with its expected output. Old files are never remade."""
+"""Write a small saved file and its expected output for each kind named, in today's format. No file is ever remade."""
 
+import sys
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
 import dslvm_nb as ds
+from dslvm_nb.core.storage import VERSION
 from dslvm_nb.faces import search
 from dslvm_nb.faces.search import frame_for
 
@@ -64,6 +66,7 @@ if __name__ == "__main__":
             HERE / "inputs.npz", photos=grid.images[[2, 0, 1], [0, 3, 8]], face=face.image, landmarks=face.landmarks
         )
     for model in models(grid, faces):
-        if not (path := HERE / f"{type(model).__name__}.v1.npz").exists():
+        kind = type(model).__name__
+        if kind in sys.argv[1:] and not (path := HERE / f"{kind}.v{VERSION}.npz").exists():
             model.save(path)
             np.save(path.with_suffix(".npy"), answer(model))
