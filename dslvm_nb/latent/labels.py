@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_POINTS', 'Scale', 'widest_gap', 'find_scale', 'reader_kernel', 'Reader', 'fit_reader', 'direct_guess',
-           'chain_guess', 'joined', 'settle', 'subspace', 'spread_rows', 'learn_readers']
+           'chain_guess', 'joined', 'settle', 'chain_skill', 'subspace', 'spread_rows', 'learn_readers']
 
 # %% ../../nbs/latent/30_labels.ipynb #f79fe8c1
 import warnings
@@ -129,11 +129,19 @@ def settle(X: Array, alpha: Array, scales: Sequence[Scale], guess: Array, free: 
     best = maximise(objective, start, positive=list(kernel), scales={"shift": 0.3}, max_iter=60, tol=0.05)
     return best.value, guess + reach * best.params["shift"]
 
-# %% ../../nbs/latent/30_labels.ipynb #c54a0d41
-def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
+# %% ../../nbs/latent/30_labels.ipynb #17c17a98
+def chain_skill(X: Array, known: Array, C: Array, alpha: Array) -> float:
+    """The share of the variance of `C` that `chain_guess` predicts, when a sixth of the labels is left out in turn."""
+    rows, guess = np.flatnonzero(known), np.empty(C.shape)
+    for out in np.arange(len(C)) % 6 == np.arange(6)[:, None]:
+        guess[out] = chain_guess(X, rows[~out], C[~out], alpha)[rows[out]]
+    return float(1 - np.sum((guess - C) ** 2) / (len(C) * C.var(axis=0).sum()))
+
+
+def subspace(name: str, X: Array, known: Array, C: Array, alphas: Sequence[Array]) -> Array:
     """Of the subspaces whose ARD weights are `alphas`, the one from which the coordinates `C` are read best."""
-    skills = [fit_reader(X, C, alpha).skill for alpha in alphas]
-    if max(skills) < 0.1 and len(X) >= 12:
+    skills = [fit_reader(X[known], C, alpha).skill for alpha in alphas]
+    if max(skills) < 0.1 and len(C) >= 12 and max(chain_skill(X, known, C, alpha) for alpha in alphas) < 0.1:
         warnings.warn(
             f"{name} can hardly be read from the shared dimensions. Check that its values are in the order of the "
             "training rows, and that it is something which the views share.",
@@ -141,7 +149,7 @@ def subspace(name: str, X: Array, C: Array, alphas: Sequence[Array]) -> Array:
         )
     return alphas[int(np.argmax(skills))]
 
-# %% ../../nbs/latent/30_labels.ipynb #1042e70e
+# %% ../../nbs/latent/30_labels.ipynb #e0d99813
 MAX_POINTS = 256
 
 
@@ -164,7 +172,7 @@ def learn_readers(
     for j, (name, scale) in enumerate(scales.items()):
         known = ~free[:, j]
         C = scale.coordinates(values[known, j])
-        chosen.append(subspace(name, X[known], C, alphas))
+        chosen.append(subspace(name, X, known, C, alphas))
         for start, guess in zip(starts, guesses):
             start[~known, j] = scale.values(guess(X, known, C, chosen[j]))[~known]
     alpha = np.max(chosen, axis=0)
