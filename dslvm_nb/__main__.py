@@ -145,11 +145,10 @@ def parser() -> Parser:
 
 def check_size(folder: str) -> None:
     """Refuse photos that no model can take, before they are all read."""
-    from dslvm_nb.latent.inputs import MAX_COLUMNS
-
     from dslvm_nb.data.photos import read_header, read_photo
     from dslvm_nb.data.public import find_folder
     from dslvm_nb.data.read_grid import photos_in
+    from dslvm_nb.latent.inputs import MAX_COLUMNS
 
     photos = list(photos_in(find_folder(folder, "read_grid")).values())
     headers = {photo: read_header(photo) for photo in photos[len(photos) // 4 :: len(photos) // 4 + 1]}

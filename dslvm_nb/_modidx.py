@@ -894,6 +894,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'dslvm_nb.latent.labels.Scale.wrap': ('latent/labels.html#scale.wrap', 'dslvm_nb/latent/labels.py'),
                                         'dslvm_nb.latent.labels.chain_guess': ( 'latent/labels.html#chain_guess',
                                                                                 'dslvm_nb/latent/labels.py'),
+                                        'dslvm_nb.latent.labels.chain_skill': ( 'latent/labels.html#chain_skill',
+                                                                                'dslvm_nb/latent/labels.py'),
                                         'dslvm_nb.latent.labels.direct_guess': ( 'latent/labels.html#direct_guess',
                                                                                  'dslvm_nb/latent/labels.py'),
                                         'dslvm_nb.latent.labels.find_scale': ('latent/labels.html#find_scale', 'dslvm_nb/latent/labels.py'),

@@ -12,11 +12,11 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from .interrupts import whole_fit
 from sklearn.base import BaseEstimator
 
 from . import storage
 from .checks import check_fitted, learned
+from .interrupts import whole_fit
 
 # %% ../../nbs/core/05_estimator.ipynb #826a6a71
 def _describe(value: Any) -> str:

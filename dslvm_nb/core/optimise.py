@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 from autograd import value_and_grad
-from .interrupts import stop_early
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from tqdm import tqdm
 
 from .arrays import Array
 from .checks import check_choice, check_count, check_number
+from .interrupts import stop_early
 from .threads import one_blas_thread
 
 # %% ../../nbs/core/03_optimise.ipynb #a56b633d

@@ -11,12 +11,14 @@ from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
 from ..core.arrays import Array
+from ..core.threads import one_blas_thread
 
 # %% ../../nbs/faces/02_components.ipynb #91c0e93f
 def leading_eigenvectors(gram: Array, k: int) -> tuple[Array, Array]:
     "Up to `k` eigenvalues of `gram` that are more than rounding error, largest first, and their vectors as rows."
     n = len(gram)
-    values, vectors = eigh(gram, subset_by_index=(max(n - k, 0), n - 1))
+    with one_blas_thread():  # or SciPy's threads and NumPy's compete for the cores
+        values, vectors = eigh(gram, subset_by_index=(max(n - k, 0), n - 1))
     real = np.flatnonzero(values > 100 * np.finfo(gram.dtype).eps * values[-1])[::-1]
     return values[real], vectors.T[real]
 

@@ -13,13 +13,13 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from .inputs import as_numbers
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from ..core.arrays import Array
 from ..core.checks import check_finite, check_fitted, check_number
 from ..core.estimator import Model
+from .inputs import as_numbers
 from .labels import Scale, find_scale, joined, learn_readers, widest_gap
 from .synthesis import LatentModel
 from ..mappers.base import Mapper

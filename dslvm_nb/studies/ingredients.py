@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 from autograd import grad
-from ..latent.inputs import read_views
 
 from ..core.optimise import Params
 from ..data.grid import Grid, Views
 from ..gp.diversity import diversity
 from ..latent.decoder import sparse_decoder
 from ..latent.dslvm import DSLVM, diversified
+from ..latent.inputs import read_views
 from ..latent.objective import Problem, Start, first_parameters, train
 from ..latent.start import OFF, shared_start
 from ..latent.views import View
