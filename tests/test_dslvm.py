@@ -129,6 +129,13 @@ def test_uneven_groups_and_gaps(subjects, grid):
     assert psnr(model.transfer(grid.images[0, 0], grid.images[subjects - 1, [3, 9]]), grid.images[0, [3, 9]]) > 27
 
 
+@pytest.mark.parametrize(("people", "lights"), [(10, 6), (16, 8)])
+def test_many_people_under_few_lights(people, lights):
+    crowd = head_grid(people, lights, size=(40, 34), random_state=1)
+    model = fit(crowd.views(random_state=0), 14, max_iter=None)
+    assert psnr(model.transfer(crowd.images[-1, 0], crowd.images[0, 1:]), crowd.images[-1, 1:]) > 35
+
+
 def test_saving_changes_no_number(model, grid, tmp_path):
     model.save(tmp_path / "model.npz")
     a, b = grid.images[3, 2], grid.images[4, 6]
@@ -211,6 +218,14 @@ def test_yale_with_gaps_and_few_lights(data):
     present[[1, 2, 4, 5, 5], [3, 7, 9, 2, 12]] = False
     model = fit(Grid(whole.images, present=present).views(random_state=0), 14)
     assert psnr(model.transfer(whole.images[3, 0], whole.images[0, 1:]), whole.images[3, 1:] / 255) > 33
+
+
+@pytest.mark.parametrize(("people", "lights"), [(7, 8), (10, 12), (20, 8)])
+def test_yale_with_many_people_under_few_lights(data, people, lights):
+    images = read_grid(data / "yale", subjects=slice(people), size=(64, 56)).images
+    images = images[:, np.linspace(0, 63, lights).astype(int)]
+    model = fit(Grid(images).views(random_state=0), 14, max_iter=None)
+    assert psnr(model.transfer(images[-1, 0], images[0, 1:]), images[-1, 1:] / 255) > 30
 
 
 def test_oil_flow_phases_separate(data):

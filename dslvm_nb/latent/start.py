@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Array
-from .conditions import distinct_rows, find_conditions, group_means, is_complete
+from .conditions import are_few, distinct_rows, find_conditions, group_means, is_complete
 from .objective import Start
 from .shared import Subset, agreed, components, curved, is_new, shared_directions, smoother, unexplained
-from .small_grids import find_small_grid, pairing_gain
+from .small_grids import SURE, find_small_grid, pairing_gain
 from .subjects import DISTINCT, find_subjects, is_picture, renumber
 from .views import View
 
@@ -145,6 +145,16 @@ def _smoothers(factors: Sequence[Array]) -> list[Array]:
     return [smoother(curved(factor[:, :300]), min(len(factor) / 4, 150)) for factor in factors]
 
 
+def _credit(
+    factors: Sequence[Array], subjects: Sequence[Array], conditions: Array | None, rng: np.random.Generator
+) -> float:
+    """The gain that another grid must beat. Groups of few photos can come out equal by chance; large ones do not."""
+    photos = list(map(distinct_rows, factors))
+    if conditions is None or not is_complete(subjects, photos):
+        return 0
+    return pairing_gain(factors, subjects, conditions, rng) if are_few(subjects, photos) else np.inf
+
+
 def find_dimensions(
     factors: Sequence[Array], arrays: Sequence[Array] | None, q: int, rng: np.random.Generator
 ) -> list[Dimension]:
@@ -160,9 +170,8 @@ def find_dimensions(
                 _smoothers([f - group_means(f, s)[s] for f, s in zip(factors, subjects)]), rng
             )
         conditions = _conditions(factors, arrays, found, rng) if everyone in directions else None
-        doubtful = conditions is None or not is_complete(subjects, list(map(distinct_rows, factors)))
-        if doubtful and _are_few_pictures(arrays):
-            subjects, conditions = find_small_grid(factors, arrays, rng) or (subjects, conditions)
+        if _are_few_pictures(arrays) and (gain := _credit(factors, subjects, conditions, rng)) < SURE:
+            subjects, conditions = find_small_grid(factors, arrays, rng, gain) or (subjects, conditions)
         if conditions is not None:
             return grid_dimensions(factors, subjects, conditions, q)
         tied = subject_dimensions(factors, [labels * (betweenness < DISTINCT) for labels, betweenness in found], q)

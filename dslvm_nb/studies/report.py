@@ -19,8 +19,10 @@ class Text(str):
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Text:
-    rule = [":--", *["--:"] * (len(header) - 1)]
-    return Text("\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, rule, *rows]))
+    head, *body = [list(map(str, row)) for row in [header, *rows]]
+    first, *rest = ["-" * min(max(8, *map(len, cells)), 30) for cells in zip(head, *body)]  # Quarto's column widths
+    rule = [f":{first}", *(f"{dashes}:" for dashes in rest)]
+    return Text("\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body]))
 
 # %% ../../nbs/studies/18_report.ipynb #e1871301
 def pair(score: Record) -> str:
