@@ -129,11 +129,12 @@ def test_uneven_groups_and_gaps(subjects, grid):
     assert psnr(model.transfer(grid.images[0, 0], grid.images[subjects - 1, [3, 9]]), grid.images[0, [3, 9]]) > 27
 
 
-@pytest.mark.parametrize(("people", "lights"), [(10, 6), (16, 8)])
-def test_many_people_under_few_lights(people, lights):
-    crowd = head_grid(people, lights, size=(40, 34), random_state=1)
-    model = fit(crowd.views(random_state=0), 14, max_iter=None)
-    assert psnr(model.transfer(crowd.images[-1, 0], crowd.images[0, 1:]), crowd.images[-1, 1:]) > 35
+@pytest.mark.parametrize(("people", "lights", "gaps"), [(10, 6, 0), (16, 8, 0), (16, 8, 3)])
+def test_many_people_under_few_lights(people, lights, gaps):
+    images, present = head_grid(people, lights, size=(40, 34), random_state=1).images, np.ones((people, lights), bool)
+    present[[2, 5, 9][:gaps], [1, 4, 3][:gaps]] = False
+    model = fit(Grid(images, present=present).views(random_state=0), 14, max_iter=None)
+    assert psnr(model.transfer(images[-1, 0], images[0, 1:]), images[-1, 1:]) > 35
 
 
 def test_saving_changes_no_number(model, grid, tmp_path):

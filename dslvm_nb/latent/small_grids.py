@@ -43,11 +43,13 @@ class Guess(NamedTuple):
     unforced: bool  # whether the groups came out equal by themselves
 
 
-def divisions(affinity: Array) -> Iterator[tuple[int, Guess]]:
-    """Each size that equal groups of these rows could have, and the groups that `affinity` suggests."""
+def divisions(affinity: Array, gaps: bool = False) -> Iterator[tuple[int, Guess]]:
+    """Each size that equal groups could have, and the groups that `affinity` suggests. With `gaps`, some are short."""
     n = len(affinity)
     yield n, Guess(np.zeros(n, int), True)
     for k, labels in enumerate(partitions(affinity, min(n // 4, 20)), start=2):
+        if gaps and 0 < np.ptp(sizes := np.bincount(labels)) <= sizes.max() / 3:
+            yield int(sizes.max()), Guess(labels, False)
         if n % k == 0:
             unforced = np.bincount(labels).tolist() == [n // k] * k
             yield n // k, Guess(labels if unforced else evened(labels, affinity, n // k), unforced)
@@ -74,7 +76,8 @@ def paired_guesses(array: Array, partners: Array, photos: Array) -> dict[int, Gu
     T, eye = texture(array[first]), np.eye(len(first))
     left = np.linalg.solve(shared_kernel(partners[first]) + 3 * eye, T - T.mean(axis=0))
     affinity = np.maximum(cosines(left @ left.T) - eye, 0) ** 2
-    return {size: Guess(guess.labels[photos], guess.unforced) for size, guess in divisions(affinity)}
+    found = reversed(list(divisions(affinity, gaps=True)))  # for each size, the fewest groups come last and stay
+    return {size: Guess(guess.labels[photos], guess.unforced) for size, guess in found}
 
 # %% ../../nbs/latent/06_small_grids.ipynb #79d5d8e6
 def matching_error(factors: Sequence[Array], subjects: Sequence[Array], photos: Sequence[Array]) -> float:
@@ -94,10 +97,10 @@ def pairing_gain(
 def candidates(factors: Sequence[Array], arrays: Sequence[Array], photos: Sequence[Array]) -> Iterator[Sequence[Guess]]:
     first, second = map(guesses, factors, arrays, photos)
     paired = list(map(paired_guesses, arrays, factors[::-1], photos))
-    for size in sorted(first.keys() & second.keys()):
+    for size in sorted(paired[0].keys() & paired[1].keys()):
         if not any(found[size].labels.any() for found in paired):  # one subject in each view is no grid
             continue
-        if pairs := [(a, b) for a, b in product(first[size], second[size]) if a.unforced or b.unforced]:
+        if pairs := [(a, b) for a, b in product(first.get(size, ()), second.get(size, ())) if a.unforced or b.unforced]:
             yield min(pairs, key=lambda pair: matching_error(factors, [guess.labels for guess in pair], photos))
         yield [found[size] for found in paired]
 
@@ -117,7 +120,7 @@ def are_distinct(factors: Sequence[Array], arrays: Sequence[Array], subjects: Se
 def find_small_grid(
     factors: Sequence[Array], arrays: Sequence[Array], rng: np.random.Generator, rival: float = 0
 ) -> tuple[list[Array], Array] | None:
-    """Each row's subjects and its condition, if two views of pictures are a complete grid whose gain beats `rival`."""
+    """Each row's subjects and its condition, if two views of pictures are a grid whose gain beats `rival`."""
     photos, best, found = [distinct_rows(factor) for factor in factors], 0.0, None
     if min(p.max() for p in photos) < 3:
         return None
