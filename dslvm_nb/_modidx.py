@@ -737,6 +737,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'dslvm_nb/latent/conditions.py'),
                                             'dslvm_nb.latent.conditions.match': ( 'latent/conditions.html#match',
                                                                                   'dslvm_nb/latent/conditions.py'),
+                                            'dslvm_nb.latent.conditions.photo_counts': ( 'latent/conditions.html#photo_counts',
+                                                                                         'dslvm_nb/latent/conditions.py'),
                                             'dslvm_nb.latent.conditions.place': ( 'latent/conditions.html#place',
                                                                                   'dslvm_nb/latent/conditions.py'),
                                             'dslvm_nb.latent.conditions.subject_smoother': ( 'latent/conditions.html#subject_smoother',
