@@ -5,28 +5,26 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/api.ipynb #f2f1da33
-import ast
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+# %% ../nbs/api.ipynb #37b81fa6
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 # %% ../nbs/api.ipynb #cd8fd7cd
 if TYPE_CHECKING:
+    from dslvm_nb.baselines.deep_gp import DeepGP as DeepGP
+    from dslvm_nb.baselines.mrd import MRD as MRD
+    from dslvm_nb.baselines.mrd import BayesianGPLVM as BayesianGPLVM
+    from dslvm_nb.baselines.point_latents import GPLVM as GPLVM
+    from dslvm_nb.baselines.point_latents import HmGPLVM as HmGPLVM
+    from dslvm_nb.controls.controls import Controls as Controls
+    from dslvm_nb.controls.retrieval import Gallery as Gallery
     from dslvm_nb.core.storage import load as load
-    from dslvm_nb.data.chairs import chair_grid as chair_grid
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
     from dslvm_nb.data.grid import Views as Views
     from dslvm_nb.data.grid import condition_angles as condition_angles
-    from dslvm_nb.data.heads import Head as Head
-    from dslvm_nb.data.heads import head_face as head_face
-    from dslvm_nb.data.heads import head_faces as head_faces
-    from dslvm_nb.data.heads import head_grid as head_grid
-    from dslvm_nb.data.heads import light_directions as light_directions
-    from dslvm_nb.data.heads import random_heads as random_heads
-    from dslvm_nb.data.heads import render_head as render_head
     from dslvm_nb.data.landmarks import read_landmarks as read_landmarks
     from dslvm_nb.data.landmarks import write_landmarks as write_landmarks
     from dslvm_nb.data.public import read_oil as read_oil
@@ -46,40 +44,56 @@ if TYPE_CHECKING:
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
     from dslvm_nb.faces.editor import FaceEditor as FaceEditor
     from dslvm_nb.faces.search import LandmarkFinder as LandmarkFinder
-    from dslvm_nb.latent.controls import Controls as Controls
-    from dslvm_nb.latent.deep_gp import DeepGP as DeepGP
     from dslvm_nb.latent.dslvm import DSLVM as DSLVM
-    from dslvm_nb.latent.mrd import MRD as MRD
-    from dslvm_nb.latent.mrd import BayesianGPLVM as BayesianGPLVM
-    from dslvm_nb.latent.point_latents import GPLVM as GPLVM
-    from dslvm_nb.latent.point_latents import HmGPLVM as HmGPLVM
-    from dslvm_nb.latent.retrieval import Gallery as Gallery
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
     from dslvm_nb.mappers.mlp import MLPMapper as MLPMapper
     from dslvm_nb.mappers.rbf import RBFMapper as RBFMapper
     from dslvm_nb.mappers.svr import SVRMapper as SVRMapper
+    from dslvm_nb.render.chairs import chair_grid as chair_grid
+    from dslvm_nb.render.heads import Head as Head
+    from dslvm_nb.render.heads import head_face as head_face
+    from dslvm_nb.render.heads import head_faces as head_faces
+    from dslvm_nb.render.heads import head_grid as head_grid
+    from dslvm_nb.render.heads import light_directions as light_directions
+    from dslvm_nb.render.heads import random_heads as random_heads
+    from dslvm_nb.render.heads import render_head as render_head
 
-# %% ../nbs/api.ipynb #352b631f
-def _find_homes() -> dict[str, str]:
-    """The module of each name that is imported under `if TYPE_CHECKING`."""
-    spec: Any = find_spec("dslvm_nb")
-    statements = ast.parse(spec.loader.get_source("dslvm_nb")).body
-    listing: Any = next(statement for statement in statements if isinstance(statement, ast.If))
-    return {alias.name: line.module for line in listing.body for alias in line.names}
+# %% ../nbs/api.ipynb #08e6fe1e
+_HOMES = {
+    "baselines.deep_gp": ["DeepGP"],
+    "baselines.mrd": ["MRD", "BayesianGPLVM"],
+    "baselines.point_latents": ["GPLVM", "HmGPLVM"],
+    "controls.controls": ["Controls"],
+    "controls.retrieval": ["Gallery"],
+    "core.storage": ["load"],
+    "data.face": ["Face", "Scheme"],
+    "data.grid": ["Grid", "Views", "condition_angles"],
+    "data.landmarks": ["read_landmarks", "write_landmarks"],
+    "data.public": ["read_oil"],
+    "data.read_faces": ["read_faces"],
+    "data.read_grid": ["read_grid"],
+    "explore.editor_widget": ["editor_widget"],
+    "explore.explorer": ["latent_explorer"],
+    "explore.gp_widgets": ["bound_widget", "diversity_widget", "kernel_widget"],
+    "explore.mapper_widget": ["mapper_widget"],
+    "explore.plots": ["plot_relevance", "save_gif", "sheet"],
+    "explore.transfer_widget": ["transfer_widget"],
+    "explore.widget": ["Widget"],
+    "faces.appearance": ["AppearanceModel"],
+    "faces.editor": ["FaceEditor"],
+    "faces.search": ["LandmarkFinder"],
+    "latent.dslvm": ["DSLVM"],
+    "mappers.average": ["SampleAverageMapper"],
+    "mappers.gtm": ["GTM"],
+    "mappers.mdn": ["MDNMapper"],
+    "mappers.mlp": ["MLPMapper"],
+    "mappers.rbf": ["RBFMapper"],
+    "mappers.svr": ["SVRMapper"],
+    "render.chairs": ["chair_grid"],
+    "render.heads": ["Head", "head_face", "head_faces", "head_grid", "light_directions", "random_heads", "render_head"],
+}
 
-
-_HOMES = _find_homes()
-__all__ = sorted(_HOMES)
-
-# %% ../nbs/api.ipynb #9f0f813a
 if not TYPE_CHECKING:  # hidden from type checkers, so that they still report a misspelt name
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'dslvm_nb' has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name]), name)
-
-    def __dir__() -> list[str]:
-        return [*__all__, *(name for name in globals() if name.startswith("__"))]
+    __getattr__, __dir__, __all__ = lazy_loader.attach("dslvm_nb", submod_attrs=_HOMES)

@@ -5,8 +5,9 @@ import pytest
 from sklearn.base import clone
 
 from dslvm_nb import DSLVM, GPLVM, MRD, BayesianGPLVM, DeepGP, HmGPLVM, head_grid, load
+from dslvm_nb.baselines.point_latents import covariance, log_joint
+from dslvm_nb.latent.model import SharedModel
 from dslvm_nb.latent.objective import NOISE_FLOOR
-from dslvm_nb.latent.point_latents import covariance, log_joint
 
 BASELINES = [GPLVM, BayesianGPLVM, DeepGP, MRD, HmGPLVM]
 
@@ -17,7 +18,7 @@ def views():
 
 
 def own_views(kind, views):
-    return views[:1] if kind.one_view else views
+    return views if issubclass(kind, SharedModel) else views[:1]
 
 
 @pytest.fixture(scope="module", params=BASELINES)
@@ -51,6 +52,11 @@ def test_missing_pixels_are_filled_in(fitted, views):
     assert np.mean(error[:, 16:] ** 2) < 0.5 * views[0][:, 16:].var(axis=0).mean()
 
 
+@pytest.mark.parametrize("kind", [GPLVM, BayesianGPLVM, DeepGP])
+def test_one_view_models_offer_no_call_that_needs_two(kind):
+    assert not hasattr(kind, "transfer") and not hasattr(kind, "predict")
+
+
 def test_gplvm_objective_is_gpys():
     import GPy
 
@@ -64,7 +70,7 @@ def test_gplvm_objective_is_gpys():
 
 def test_gplvm_decodes_as_an_exact_gaussian_process(views):
     model = GPLVM(4, max_iter=20, progress=False).fit(views[:1])
-    [decoder], X, rows = model.decoders_, model.latent_, views[0].reshape(len(views[0]), -1).astype(float)
+    [decoder], X, rows = model.decoders_[0].processes, model.latent_, views[0].reshape(len(views[0]), -1).astype(float)
     K = decoder.kernel(X, X) + decoder.noise * np.eye(len(X))
     expected = rows.mean(axis=0) + decoder.kernel(X / 2, X) @ np.linalg.solve(K, rows - rows.mean(axis=0))
     np.testing.assert_allclose(model.decode(X / 2).reshape(rows.shape), expected, atol=2e-3)
@@ -79,7 +85,7 @@ def test_mrd_is_the_papers_model_without_its_prior(views):
 @pytest.mark.parametrize("kind", BASELINES)
 def test_the_wrong_number_of_views_is_refused(kind, views):
     with pytest.raises(ValueError, match=f"{kind.__name__} was given"):
-        kind().fit(views if kind.one_view else views[:1])
+        kind().fit(views[:1] if issubclass(kind, SharedModel) else views)
 
 
 @pytest.mark.parametrize("kind", BASELINES)
@@ -103,7 +109,7 @@ def test_too_many_rows_for_an_exact_model_are_refused(kind):
 
 def test_point_latents_share_nothing_with_noise(views):
     noise = np.random.default_rng(0).random(views[1].shape)
-    with pytest.raises(ValueError, match="No shared factor"):
+    with pytest.warns(UserWarning, match="No shared factor"), pytest.raises(ValueError, match="No shared factor"):
         HmGPLVM(6, max_iter=20, progress=False, random_state=0).fit([views[0], noise]).predict(views[0])
 
 

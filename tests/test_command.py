@@ -9,7 +9,7 @@ from PIL import Image
 
 import dslvm_nb
 from dslvm_nb import load
-from dslvm_nb.__main__ import OUTPUTS, check_relighting, main
+from dslvm_nb.__main__ import OUTPUTS, main
 
 SMALL = ["--size", "24", "20", "--latent-dim", "7"]
 
@@ -21,7 +21,7 @@ def test_it_replaces_only_what_it_wrote(tmp_path, capsys, monkeypatch):
     arguments = ["--out", str(tmp_path), *SMALL]
     assert main(arguments) == 0 and main([*arguments, "--seed", "1"]) == 0
     assert all((tmp_path / name).stat().st_size for name in OUTPUTS)
-    assert "did not separate" not in capsys.readouterr().err
+    assert "warning" not in capsys.readouterr().err
     model = load(tmp_path / "model.npz")
     assert model.random_state == 1 and np.size(model.shared_dims_)
 
@@ -36,6 +36,18 @@ def test_it_replaces_only_what_it_wrote(tmp_path, capsys, monkeypatch):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(arguments) == 1 and "morphing.png was not written by this command" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(("subjects", "conditions"), [(1, 5), (2, 2), (4, 8)])
+def test_a_small_folder_with_a_gap_gets_its_sheets(subjects, conditions, tmp_path):
+    photos = np.uint8(255 * dslvm_nb.head_grid(subjects, conditions, size=(24, 20)).images)
+    for s, c in list(np.ndindex(subjects, conditions))[1:]:
+        (tmp_path / f"in/p{s}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(photos[s, c]).save(tmp_path / f"in/p{s}/light{c}.png")
+    assert main([str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
+    assert (tmp_path / "out/morphing.png").exists() == (subjects > 1)
+    model = load(tmp_path / "out/model.npz")
+    np.testing.assert_allclose(model.transfer(photos[0, 1], photos[-1, -1])[0], photos[0, -1] / 255, atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -68,12 +80,6 @@ def test_advice_names_the_commands_own_options(name, advice, tmp_path, capsys, m
         Image.new("L", (30, 40)).save(tmp_path / name.format(subject))
     assert main([str(tmp_path), "--out", str(tmp_path / "out")]) == 1
     assert re.search(advice, capsys.readouterr().err)
-
-
-def test_a_blur_of_the_given_and_the_true_photo_is_reported():
-    given, truth = np.uint8([[0, 255]]), np.uint8([[255, 0]])
-    with pytest.warns(UserWarning, match="did not separate.* 60% of the error"):
-        check_relighting([(given, np.array([[0.4, 0.6]]), truth)])
 
 
 def test_an_unknown_option_gives_one_line(capsys):

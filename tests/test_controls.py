@@ -7,7 +7,7 @@ import pytest
 from sklearn.base import clone
 
 from dslvm_nb import DSLVM, Controls, Gallery, MLPMapper, condition_angles, head_grid, load
-from dslvm_nb.latent.objective import farthest_points
+from dslvm_nb.core.rows import farthest_points
 from dslvm_nb.studies.metrics import psnr
 
 SIZE = (40, 32)

@@ -1,12 +1,14 @@
 """What DSLVM finds, and what must not change it."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from dslvm_nb import DSLVM, Grid, head_grid, load, read_grid, read_oil
-from dslvm_nb.latent.subjects import renumber
+from dslvm_nb import DSLVM, BayesianGPLVM, Grid, head_grid, load, random_heads, read_grid, read_oil, render_head
+from dslvm_nb.core.rows import renumber
 
 
 def fit(views, latent_dim=8, **options):
@@ -46,7 +48,8 @@ def views(grid):
 
 @pytest.fixture(scope="module")
 def model(views):
-    return fit(views)
+    """Told nothing, as in the paper. Grids with names are in test_named.py."""
+    return fit(list(views))
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +60,51 @@ def relit(model, grid):
 def test_lights_and_people_are_found(model, views):
     for dims, names in zip([model.shared_dims_, *model.private_dims_], [views.conditions, *views.subjects]):
         assert np.array_equal(renumber(model.latent_[:, dims[0]]), renumber(names))
+    assert np.array_equal(renumber(model.conditions_), renumber(views.conditions))
+    assert "3 subjects in view 0, 3 subjects in view 1, 12 conditions" in str(model)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", ["a light for each row", "a face for each row"])
+def test_rows_that_are_no_grid_are_not_tied(kind, seed):
+    rng = np.random.default_rng(seed)
+    heads, lights = random_heads(72, seed), rng.uniform(-60, 60, (36, 2))
+    who = [3 * v + rng.permutation(np.arange(36) % 3) for v in (0, 1)]
+    if kind == "a face for each row":
+        who, lights = np.arange(72).reshape(2, 36), lights[np.arange(36) % 12]
+    views = [np.array([render_head(heads[k], *at, size=(24, 20)) for k, at in zip(own, lights)]) for own in who]
+    with warnings.catch_warnings(action="ignore"):
+        model = fit(views, max_iter=1)
+    assert model.conditions_ is None and model.subjects_ == [None, None] and "nothing" in str(model)
+
+
+def test_training_improves_on_its_start(grid, views):
+    """Without ties, the pictures owe much to the optimiser. This fails if it is skipped."""
+    scores = []
+    for max_iter in (1, None):
+        model = fit(list(views), tie=False, max_iter=max_iter)
+        scores.append(psnr(model.transfer(grid.images[3, 0], grid.images[0, 2::4]), grid.images[3, 2::4]))
+    assert scores[1] > scores[0] + 3 and model.n_iter_ > 30
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(8))
+def test_clean_linear_views_are_fitted(seed):
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(100, 3))
+    tables = [z @ rng.normal(size=(3, p)) + 0.05 * rng.normal(size=(100, p)) for p in (10, 30)]
+    model = fit(tables, None, max_iter=None)
+    assert explained(model.latent_[:, model.shared_dims_], z).min() > 0.99
+    assert np.mean((model.predict(tables[0]) - tables[1]) ** 2) < 0.01 * tables[1].var(axis=0).mean()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_linear_factor_beside_a_curved_one_is_kept(seed):
+    rng = np.random.default_rng(seed)
+    t, u = rng.uniform(-3, 3, 100), rng.normal(size=100) * [1, 5][seed % 2]
+    table = np.column_stack([np.sin(t), t, u]) @ rng.normal(size=(3, 12)) + 0.02 * rng.normal(size=(100, 12))
+    model = BayesianGPLVM(5, progress=False).fit([table])
+    assert np.mean((model.decode(model.latent_) - table) ** 2) < 0.005 * table.var(axis=0).mean()
 
 
 def test_new_lights_are_near_the_truth(relit, grid):
@@ -150,7 +198,7 @@ def test_saving_changes_no_number(model, grid, tmp_path):
 
 
 def test_a_clone_repeats_the_fit(model, views):
-    assert np.array_equal(clone(model).fit(views).latent_, model.latent_)
+    assert np.array_equal(clone(model).fit(list(views)).latent_, model.latent_)
 
 
 @pytest.mark.parametrize("widths", [(12, 9), (2000, 4)])
@@ -186,7 +234,7 @@ def test_a_series_beside_a_table_is_one_column():
     assert np.array_equal(model.embed(causes[:5, 0], 1), model.embed(causes[:5, :1], 1))
 
 
-@pytest.mark.filterwarnings("error", "ignore:View . was explained as noise")
+@pytest.mark.filterwarnings("error", "ignore:View . was explained as noise", "ignore:No shared factor")
 @pytest.mark.parametrize("batch", range(10))
 def test_small_random_problems_stay_finite(batch):
     for seed in range(20 * batch, 20 * batch + 20):
@@ -209,7 +257,7 @@ def test_small_random_problems_stay_finite(batch):
 def test_yale_new_lights(data):
     grid = read_grid(data / "yale", subjects=slice(6, 12))
     views = grid.select(conditions=np.arange(64) % 4 != 2).views(random_state=0)
-    model = fit(views, 14, max_iter=None)
+    model = fit(list(views), 14, max_iter=None)
     assert psnr(model.transfer(grid.images[3, 0], grid.images[0, 2::4]), grid.images[3, 2::4] / 255) > 26
 
 

@@ -114,8 +114,9 @@ def test_bytes_are_refused_by_a_model_of_floats_to_255(views):
 
 def test_unpaired_views_share_nothing():
     a, b = head_grid(6, lights=16, size=(24, 20)).views(random_state=0)
-    model = DSLVM(6, max_iter=20, progress=False, random_state=0).fit([a, np.random.default_rng(0).permutation(b)])
-    for call in (lambda: model.transfer(b[0], a), lambda: model.predict(a)):
+    with pytest.warns(UserWarning, match="No shared factor was found"):
+        model = DSLVM(6, max_iter=20, progress=False, random_state=0).fit([a, np.random.default_rng(0).permutation(b)])
+    for call in (lambda: model.transfer(b[0], a), lambda: model.predict(a), lambda: model.morph(b[0], b[1])):
         with pytest.raises(ValueError, match="No shared factor was found"):
             call()
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import dslvm_nb as ds
+from dslvm_nb.controls.controls import Controls
 from dslvm_nb.explore.planes import flatten
-from dslvm_nb.latent.controls import Controls
 
 
 def fit(views, **options):
@@ -53,7 +53,7 @@ def test_one_named_control_is_a_slider_in_its_unit(model, views):
 
 
 def test_explorer_draws_pictures_on_any_scale(views):
-    explorer = ds.latent_explorer(fit([255.0 * view for view in views], max_iter=5))
+    explorer = ds.latent_explorer(fit([255.0 * view for view in views], max_iter=5, tie=False))
     mean = explorer._spec["panels"][0]["mean"]
     planes = np.frombuffer(zlib.decompress(base64.b64decode(mean["packed"])), np.uint8).reshape(4, -1)
     drawn = mean["step"] * (planes.T.copy().view("<i4").ravel() // 2)

@@ -19,12 +19,12 @@ from dslvm_nb import (
     load,
     read_faces,
 )
+from dslvm_nb.core.pca import principal_components
 from dslvm_nb.data.face import FGNET, IBUG68
-from dslvm_nb.faces.components import principal_components
 from dslvm_nb.faces.retouch import on_the_face
 from dslvm_nb.faces.search import eyes_of
 from dslvm_nb.faces.texture import is_colour
-from dslvm_nb.faces.warp import interpolate, triangulate
+from dslvm_nb.pictures.warp import interpolate, triangulate
 from dslvm_nb.studies import attribute_protocols as protocols
 
 pytestmark = pytest.mark.filterwarnings("error")

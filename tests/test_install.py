@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from dslvm_nb import load
-from dslvm_nb.data.heads import head_grid
+from dslvm_nb.render.heads import head_grid
 
 ROOT = Path(__file__).parents[1]
 BUILD_INPUTS = ["pyproject.toml", "setup.py", "settings.ini", "MANIFEST.in", "README.md", ".gitignore"]

@@ -12,7 +12,21 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["core", "gp", "data", "mappers", "latent", "faces", "explore", "studies"]
+LAYERS = [
+    "core",
+    "gp",
+    "pictures",
+    "data",
+    "render",
+    "mappers",
+    "ties",
+    "latent",
+    "baselines",
+    "controls",
+    "faces",
+    "explore",
+    "studies",
+]
 DRAWING = {"matplotlib", "ipywidgets", "anywidget", "traitlets"}
 DEVELOPMENT_ONLY = {"nbdev", "fastcore", "execnb", "pytest", "GPy", "gpflow", "menpo", "menpofit", "pandas"}
 

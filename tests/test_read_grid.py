@@ -209,8 +209,7 @@ def test_links(folder, tmp_path_factory):
     "names, message",
     [
         ([], "no photos"),
-        (["ann/left.png", "ann/right.png"], "one subject"),
-        (["ann__left.png", "ann__right.png"], "one subject"),
+        (["left.png", "right.png"], "fit no layout"),
         (["ann/left.png", "bob/right.png"], "no condition in common"),
         (["annleft.png", "bobleft.png"], "fit no layout"),
         (["men/1/left.png", "women/1/left.png"], "fit no layout"),
@@ -221,6 +220,14 @@ def test_no_grid_shows_the_layout(tmp_path, names, message):
         put(tmp_path, name)
     with pytest.raises(ValueError, match=f"{message}.*ann/left.png.*pattern="):
         read_grid(tmp_path)
+
+
+@pytest.mark.parametrize("template", ["ann/{}.png", "all/ann/{}.png", "ann__{}.png", "photos/ann__{}.png"])
+def test_one_subject_is_a_grid(tmp_path, template):
+    for condition in ("left", "right"):
+        put(tmp_path, template.format(condition))
+    grid = read_grid(tmp_path)
+    assert (grid.subjects, grid.conditions) == (["ann"], ["left", "right"])
 
 
 @pytest.mark.parametrize("template", ["{s}_{c}.png", "{s}-{c}.png", "{s} {c}.png", "part {s}/{s}/{c}.png"])

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.ndimage import binary_fill_holes
 
-from dslvm_nb.data.chairs import chair_grid
 from dslvm_nb.data.face import FGNET
 from dslvm_nb.data.grid import condition_angles
-from dslvm_nb.data.heads import Head, head_face, head_faces, head_grid, light_directions, random_heads, render_head
-from dslvm_nb.data.raster import grid_triangles, rasterise
+from dslvm_nb.render.chairs import chair_grid
+from dslvm_nb.render.heads import Head, head_face, head_faces, head_grid, light_directions, random_heads, render_head
+from dslvm_nb.render.raster import grid_triangles, rasterise
 
 SMALL = (48, 40)
 LIMITS = {f.name: f.metadata["limits"] for f in fields(Head)}

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dslvm_nb.studies import run
+from dslvm_nb import DSLVM, head_grid
+from dslvm_nb.studies import ingredients, quality, rivals, run
 from dslvm_nb.studies.study import RESULTS, Study, combinations
 
 ROOT = Path(__file__).parents[1]
@@ -94,6 +95,30 @@ def test_a_mistake_in_the_command_is_named(arguments, message, capsys):
     with pytest.raises(SystemExit):
         run.main(arguments)
     assert message in capsys.readouterr().err
+
+
+def test_the_papers_setting_is_given_no_names(monkeypatch):
+    class Seen(Exception):
+        pass
+
+    def look(self, views, **names):
+        assert type(views) is list and not names
+        raise Seen
+
+    monkeypatch.setattr(DSLVM, "fit", look)
+    grid = head_grid(4, lights=8, size=(16, 14))
+    for module in (quality, rivals, ingredients):
+        monkeypatch.setattr(module, "load_group", lambda *_: grid)
+    monkeypatch.setattr(quality, "whole_set", lambda _: head_grid(30, lights=4, size=(16, 14)))
+    for measure in (
+        lambda: quality.measure_seen("yale", 0, 0),
+        lambda: quality.measure_new("yale", 0, 0),
+        lambda: quality.measure_new_people(0),
+        lambda: rivals.measure_rival("yale", 0, "DSLVM as printed"),
+        lambda: ingredients.measure_step(0, 0, "keep the residual"),
+    ):
+        with pytest.raises(Seen):
+            measure()
 
 
 def test_every_study_is_recorded_with_its_present_jobs():

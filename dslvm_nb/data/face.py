@@ -14,10 +14,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.checks import check_count
-from ..core.storage import saveable
 
-# %% ../../nbs/data/01_face.ipynb #e72c4e69
-@saveable
+# %% ../../nbs/data/01_face.ipynb #2dd241bf
 @dataclass
 class Scheme:
     """An order of `n_points` landmarks. `points` maps a name to the index, or indices, whose mean is that point.
@@ -90,8 +88,7 @@ def _check_face(image: Array, landmarks: Array, scheme: Scheme | None, who: str)
     if scheme and scheme.n_points != len(landmarks):
         raise ValueError(f"{who} has {len(landmarks)} landmarks, but scheme {scheme.name!r} has {scheme.n_points}.")
 
-# %% ../../nbs/data/01_face.ipynb #8c0aa5e7
-@saveable
+# %% ../../nbs/data/01_face.ipynb #3fe1a69e
 @dataclass(eq=False, repr=False)
 class Face:
     """A photo, (h, w) or (h, w, 3), with its (x, y) landmarks, its labels (such as `age`) and their scheme."""

@@ -61,16 +61,22 @@ def deal(present: Array, groups: list[list[int]], rng: np.random.Generator) -> t
             what += [condition] * n
     return np.hstack(who), np.array(what, int)
 
-# %% ../../nbs/data/00_grid.ipynb #fc425343
+# %% ../../nbs/data/00_grid.ipynb #1eb95d5d
 class Views(list[Array]):
     """One array of images for each view; row `i` of each has the same condition.
 
-    `subjects[view][i]` and `conditions[i]` name what is in row `i`. They are for you: no model reads them.
+    `subjects[view][i]` and `conditions[i]` name what is in row `i`. `DSLVM.fit` uses these names, unless a view
+    has been replaced. To fit without them, pass `list(views)`.
     """
 
     def __init__(self, images: Iterable[Array], subjects: Iterable[Array], conditions: Array) -> None:
         super().__init__(images)
-        self.subjects, self.conditions = list(subjects), conditions
+        self.subjects, self.conditions, self._dealt = list(subjects), conditions, list(self)
+
+    @property
+    def is_as_dealt(self) -> bool:
+        """Whether the list still holds the arrays that the names describe."""
+        return list(map(id, self)) == list(map(id, self._dealt))
 
     def __repr__(self) -> str:
         return f"Views({', '.join(str(view.shape) for view in self)}; {len(set(self.conditions))} conditions)"

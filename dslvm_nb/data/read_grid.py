@@ -57,9 +57,9 @@ def _matched(names: list[str], pattern: str | re.Pattern[str]) -> Cells:
             cells[name] = tidy(match["subject"]), tidy(match["condition"])
     return cells
 
-# %% ../../nbs/data/05_read_grid.ipynb #91c9be9c
+# %% ../../nbs/data/05_read_grid.ipynb #0b043b23
 EXPECTED = (
-    "Expected two or more subjects under the same conditions: ann/left.png, ann/right.png, bob/left.png, ... or "
+    "Expected subjects under the same conditions: ann/left.png, ann/right.png, bob/left.png, ... or "
     "ann__left.png, bob__left.png, ... Rename a camera's numbered files so that one name means one condition. "
     "For other names give a pattern, such as pattern='{subject}_light{condition}'."
 )
@@ -82,19 +82,29 @@ def _advice(names: list[str]) -> str:
     return EXPECTED
 
 
-def _find_cells(names: list[str], pattern: str | re.Pattern[str] | None, folder: Path) -> Cells:
-    problem = (
-        "there is only one subject, or the names fit no layout" if pattern is None else f"no name fits {pattern!r}"
-    )
+def _lone_subject(photos: dict[str, Path], layout: str | re.Pattern[str], folder: Path) -> Cells:
+    """The cells of a layout that finds just one subject. Short names have lost that subject's folder, if it has one."""
+    paths = {"/".join(photo.relative_to(folder).parts[-2:]): name for name, photo in photos.items()}
+    cells = {paths[path]: cell for path, cell in _matched(list(paths), layout).items()}
+    return cells if len({fold(subject) for subject, _ in cells.values()}) == 1 and len(cells) == len(photos) else {}
+
+
+def _find_cells(photos: dict[str, Path], pattern: str | re.Pattern[str] | None, folder: Path) -> Cells:
+    names, layouts = list(photos), LAYOUTS if pattern is None else [pattern]
+    problem = "the names fit no layout" if pattern is None else f"no name fits {pattern!r}"
     enough = len(names) // 2 + 1 if pattern is None else 1
-    for layout in LAYOUTS if pattern is None else [pattern]:
+    for layout in layouts:
         cells = _matched(names, layout)
         if len(pairable := _pairable(cells)) >= enough:
             return pairable
         if len(cells) >= enough:
-            alone = len({fold(subject) for subject, _ in cells.values()}) == 1
-            problem = "there is only one subject" if alone else "the subjects have no condition in common"
-    raise ValueError(f"In {folder}, {problem}. Found {brief(names)}. {_advice(names)}")
+            problem = "the subjects have no condition in common"
+    advice = _advice(names)
+    if pattern is not None or advice == EXPECTED:  # the names do not hold several subjects in some other form
+        for layout in reversed(layouts):  # so that photos/ann__left.png is of ann, and not of photos
+            if cells := _lone_subject(photos, layout, folder):
+                return cells
+    raise ValueError(f"In {folder}, {problem}. Found {brief(names)}. {advice}")
 
 # %% ../../nbs/data/05_read_grid.ipynb #2df6774a
 def _spellings(names: list[str]) -> list[str]:
@@ -127,7 +137,7 @@ def photos_in(folder: Path) -> dict[str, Path]:
         raise ValueError(f"There are no photos in {folder}. {EXPECTED}")
     return by_short_name(files)
 
-# %% ../../nbs/data/05_read_grid.ipynb #ab91591a
+# %% ../../nbs/data/05_read_grid.ipynb #bf8f1e33
 def read_grid(
     folder: str | os.PathLike[str],
     pattern: str | re.Pattern[str] | None = None,
@@ -145,7 +155,7 @@ def read_grid(
     """
     size, root = _checked_size(size), find_folder(folder, "read_grid")
     photos = photos_in(root)
-    cells = _find_cells(list(photos), pattern, root)
+    cells = _find_cells(photos, pattern, root)
     if strays := [name for name in photos if name not in cells]:
         warnings.warn(
             f"Left out, because they do not fit the layout or match no other subject: {brief(strays)}.", stacklevel=2

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['flatten', 'Plane']
 
-# %% ../../nbs/explore/05_planes.ipynb #d033def5
+# %% ../../nbs/explore/05_planes.ipynb #2bfcef62
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +13,11 @@ from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
+from ..core.pca import leading_eigenvectors
 from ..gp.kernels import ard_kernel
 from ..gp.likelihood import exact_posterior
-from ..latent.views import principal
 
-# %% ../../nbs/explore/05_planes.ipynb #52df2085
+# %% ../../nbs/explore/05_planes.ipynb #d6b2e95d
 def flatten(points: Array, neighbours: int = 5) -> Array:
     """Places from -1 to 1 on a plane, (n, 2), that keep the distances along the sheet of these distinct points."""
     distances = cdist(points, points)
@@ -25,7 +25,7 @@ def flatten(points: Array, neighbours: int = 5) -> Array:
     linked |= minimum_spanning_tree(distances).toarray() > 0  # so that there is a path between any two
     squared = shortest_path(distances * linked, directed=False) ** 2
     squared -= squared.mean(axis=0)
-    values, vectors = principal(-(squared - squared.mean(axis=1, keepdims=True)) / 2)
+    values, vectors = leading_eigenvectors(-(squared - squared.mean(axis=1, keepdims=True)) / 2)
     places = np.pad(vectors[:, values > 1e-6 * values.max(initial=0)], ((0, 0), (0, 2)))[:, :2]
     places -= (places.max(axis=0) + places.min(axis=0)) / 2
     return np.asarray(places / np.abs(places).max(axis=0).clip(1e-12))

@@ -97,7 +97,7 @@ def sheet(
     axes.set_title(title or "", fontsize=11, parse_math=False)
     return figure
 
-# %% ../../nbs/explore/00_plots.ipynb #136f1c8d
+# %% ../../nbs/explore/00_plots.ipynb #3bbea24d
 def relative_relevance(model: Any) -> Array:
     """Each view's ARD weights as fractions of its largest, `(views, q)`."""
     if not hasattr(model, "relevance_"):
@@ -116,8 +116,8 @@ def plot_relevance(model: Any, title: str | None = None) -> Figure:
     weights = relative_relevance(model)
     n_views, q = weights.shape
     figure = Picture((7.5, 2.7), dpi=110, layout="constrained")
-    axes = figure.add_subplot(xlabel="latent dimension", ylabel="relevance / largest", xticks=range(q))
-    for i, dim in enumerate(model.shared_dims_ if n_views > 1 else ()):
+    axes = figure.add_subplot(xlabel="latent dimension", ylabel="relevance / largest", xticks=range(0, q, 1 + q // 20))
+    for i, dim in enumerate(model.shared_dims_):
         axes.axvspan(dim - 0.5, dim + 0.5, color=SHARED_COLOUR, alpha=0.16, lw=0, label=None if i else "shared")
     for view, bars in enumerate(weights):
         axes.bar(bar_centres(view, n_views, q), bars, 0.8 / n_views, color=view_colour(view), label=f"view {view}")

@@ -5,27 +5,27 @@
 # %% auto #0
 __all__ = ['MAX_PAIRS', 'transfer_widget']
 
-# %% ../../nbs/explore/07_transfer_widget.ipynb #f9cdc851
+# %% ../../nbs/explore/07_transfer_widget.ipynb #37298bc9
 from typing import Any
 
 import numpy as np
 
 from ..core.checks import check_fitted
 from .widget import Widget, bitmap, choice, control, picture, slider
-from ..latent.synthesis import LatentModel
+from ..latent.model import SharedModel, locate
 
-# %% ../../nbs/explore/07_transfer_widget.ipynb #f5d8ec5d
+# %% ../../nbs/explore/07_transfer_widget.ipynb #37731d10
 MAX_PAIRS = 300
 
 
 def transfer_widget(
-    model: LatentModel, subjects: Any, queries: Any, view: int | None = None, like_view: int | None = None
+    model: SharedModel, subjects: Any, queries: Any, view: int | None = None, like_view: int | None = None
 ) -> Widget:
     """Show each image in `subjects` under the condition of each image in `queries`, and morph it into the next subject.
 
-    The subjects belong to one view. `view` and `like_view` are those of `transfer`. At most 300 pairs.
+    `view` and `like_view` are those of `transfer`. At most 300 pairs.
     """
-    if not isinstance(model, LatentModel):
+    if not isinstance(model, SharedModel):
         raise ValueError(f"model must be a fitted DSLVM, but it is a {type(model).__name__}.")
     check_fitted(model)
     if not any(each.is_image for each in model.views_):
@@ -35,7 +35,7 @@ def transfer_widget(
             f"subjects and queries must be lists of images that make 1 to {MAX_PAIRS} pairs, "
             f"but their lengths are {len(subjects)} and {len(queries)}. Pass a few of each; put one image in a list."
         )
-    if view is None and len(found := set(model._locate(subjects, None, "subjects")[0])) == 1:
+    if view is None and len(found := set(locate(model, subjects, None, "subjects")[0])) == 1:
         view = int(found.pop())  # so that no morph has to try every view again
     moved = [model.transfer(photo, queries, view, like_view) for photo in subjects]
     amounts = np.linspace(0, 100, 7 if len(subjects) > 1 else 1)

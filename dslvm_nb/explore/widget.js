@@ -248,7 +248,7 @@ function blend(panel) {
   return { node, draw };
 }
 
-// The one formula repeated from Python: Kernel in latent/decoder.py, between x and z.
+// Repeated from Python: Kernel in latent/decoder.py, between x and z.
 function covariance({ shared, private: own, linear, offset, variance, roughness }, x, z) {
   const sum = (term) => x.reduce((total, _, d) => total + term(d), 0);
   const correlation = (alpha, rough) => {
@@ -265,7 +265,17 @@ function times(vector, { data, shape: [, columns] }, result = new Float64Array(c
   return result;
 }
 
-// Draws mean + k(x, anchors) @ weights @ basis, and leaves the uncertainty in the state for the meter.
+const dot = (a, b) => a.reduce((total, value, i) => total + value * b[i], 0);
+
+// Repeated from Python: each subject's weight in Decoder, and the variance of being between subjects.
+function subjectWeights({ points, alpha, inverse, spread }, x) {
+  const likeness = points.map((z) => Math.exp(-Math.sqrt(dot(alpha, x.map((value, d) => (value - z[d]) ** 2)))));
+  const weights = times(likeness, inverse);
+  const missing = weights.reduce((total, weight) => total - weight, 1);
+  return [weights.map((weight) => weight + missing / points.length), spread * Math.max(1 - dot(weights, likeness), 0)];
+}
+
+// Draws mean + the weighted sum over subjects of k(x, anchors) @ weights @ basis, and leaves the uncertainty in the state for the meter.
 function decoder(panel) {
   const node = pictureCanvas(panel);
   const [height, width, channels] = panel.mean.shape;
@@ -273,14 +283,22 @@ function decoder(panel) {
   const draw = (state) => {
     const x = panel.point.map((part) => lookup(part, state.positions)).reduce((a, b) => a.map((value, d) => value + b[d]));
     const k = panel.anchors.map((z) => covariance(panel.kernel, x, z));
-    const rgb = times(times(k, panel.weights), panel.basis, panel.mean.data.slice());
+    const [shares, between] = subjectWeights(panel.subjects, x);
+    const [scores, prior] = [new Float64Array(panel.basis.shape[0]), covariance(panel.kernel, x, x)];
+    let variance = between;
+    panel.processes.forEach(({ weights, slopes, root, scale, noise }, s) => {
+      times(k.map((value) => shares[s] * value), weights, scores);
+      if (slopes) times(x.map((value) => shares[s] * value), slopes, scores);
+      const white = times(k, root);
+      variance += shares[s] ** 2 * (Math.max(scale * prior - dot(white, white), 0) + noise);
+    });
+    const rgb = times(scores, panel.basis, panel.mean.data.slice());
     for (let pixel = 0, { data } = image; pixel < height * width; pixel++) {
       for (let c = 0; c < 3; c++) data[4 * pixel + c] = 255 * rgb[pixel * channels + (c % channels)];
       data[4 * pixel + 3] = 255;
     }
     node.getContext("2d").putImageData(image, 0, 0);
-    const explained = times(k, panel.root).reduce((total, value) => total + value ** 2, 0);
-    state.uncertainty = Math.sqrt(Math.max(covariance(panel.kernel, x, x) - explained, 0) + panel.noise);
+    state.uncertainty = Math.sqrt(variance);
   };
   return { node, draw };
 }

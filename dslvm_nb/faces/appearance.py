@@ -24,9 +24,9 @@ from dslvm_nb.core.checks import (
     white_level,
 )
 from ..core.estimator import Model
+from ..core.pca import principal_components
 from ..data.face import Face, Scheme
 from .alignment import align, fit_pose, mean_shape
-from .components import principal_components
 from .texture import Frame, frame_for, is_colour, normalise, with_channels
 
 # %% ../../nbs/faces/04_appearance.ipynb #3eb0ff1c

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.storage import saveable
 from ..data.face import Face, Scheme
 from ..data.recognise import recognise, scheme_of
 from .appearance import who
@@ -71,8 +70,7 @@ def label_of(face: Face, column: str) -> float:
         )
     return value
 
-# %% ../../nbs/faces/05_attributes.ipynb #43a245db
-@saveable
+# %% ../../nbs/faces/05_attributes.ipynb #92d15c82
 @dataclass(frozen=True)
 class Attributes:
     "The attributes of one editor, by name."

@@ -15,10 +15,9 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ..core.arrays import Array
-from ..core.storage import saveable
+from ..core.pca import principal_components
 from ..data.face import Face
 from .appearance import AppearanceModel, read_texture
-from .components import principal_components
 from .texture import describe
 from ..mappers.rbf import RBFMapper
 
@@ -29,8 +28,7 @@ def stretched(q: ArrayLike, labels: Array) -> Array:
     ranks = (counts.cumsum() - counts / 2) / len(labels)
     return np.asarray(np.interp(np.asarray(q), values, (ranks + (values - values[0]) / np.ptp(values)) / 2))
 
-# %% ../../nbs/faces/07_estimate.ipynb #4e9a7c89
-@saveable
+# %% ../../nbs/faces/07_estimate.ipynb #0d8a3f91
 @dataclass(frozen=True)
 class LabelModel:
     "How codes depend on one label. `direction` is the way in which they move as it grows."
@@ -82,8 +80,7 @@ def edges_of(model: AppearanceModel, face: Face) -> Array:
     edges: Array = describe(g.take(frame.nearest[None, top:bottom, left:right]), max(1, round(len(g) ** 0.5 / 25)))[0]
     return edges
 
-# %% ../../nbs/faces/07_estimate.ipynb #1854195e
-@saveable
+# %% ../../nbs/faces/07_estimate.ipynb #2484782e
 @dataclass(frozen=True)
 class LabelReader:
     "Estimates labels from photos. `projection` takes a code and its edges, less their `mean`, to `u`."

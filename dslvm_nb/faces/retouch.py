@@ -23,7 +23,7 @@ from .attributes import Attributes
 from .estimate import LabelModel
 from .steps import Shapes, linearise, reach
 from .texture import LUMA, Frame, is_colour, with_channels
-from .warp import interpolate, sample, triangulate, warp
+from ..pictures.warp import interpolate, sample, triangulate, warp
 
 # %% ../../nbs/faces/08_retouch.ipynb #504ccd6a
 def steadied(modes: Array, mean: Array, anchor: Array) -> Array:

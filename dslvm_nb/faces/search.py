@@ -24,7 +24,7 @@ from ..data.recognise import scheme_of
 from .alignment import Pose, as_complex, as_points, fit_pose
 from .appearance import AppearanceModel, check_faces
 from .texture import LUMA, Frame, describe, frame_for, normalise
-from .warp import sample
+from ..pictures.warp import sample
 
 # %% ../../nbs/faces/10_search.ipynb #954cd945
 def eyes_of(landmarks: Array, scheme: Scheme) -> Array:

@@ -16,8 +16,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import ConvexHull
 
 from ..core.arrays import Array
-from ..core.storage import saveable
-from .warp import interpolate, sample, triangulate, warp
+from ..pictures.warp import interpolate, sample, triangulate, warp
 
 # %% ../../nbs/faces/03_texture.ipynb #f696ef39
 def corner_weights(points: Array, triangles: Array, size: tuple[int, ...]) -> Any:
@@ -28,8 +27,7 @@ def corner_weights(points: Array, triangles: Array, size: tuple[int, ...]) -> An
     corners, P = triangles[inside[3].astype(int)], inside.shape[1]
     return csr_array((inside[:3].T.ravel(), corners.ravel(), 3 * np.arange(P + 1)), shape=(P, len(points)))
 
-# %% ../../nbs/faces/03_texture.ipynb #16f2d357
-@saveable
+# %% ../../nbs/faces/03_texture.ipynb #0860ef56
 @dataclass(frozen=True)
 class Frame:
     "The mean shape `points` and its `triangles`, in a picture the size of `nearest`."

@@ -75,13 +75,15 @@ def collapsed_bound(
     """
     return _collapse(len(mu) * variance, *_statistics(mu, S, Z, alpha, variance, jitter), noise, factor, n_columns)
 
-# %% ../../nbs/gp/08_bound.ipynb #c8055425
+# %% ../../nbs/gp/08_bound.ipynb #46177b2c
 def sparse_posterior(
     mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float, noise: float, Y: Array, jitter: float = JITTER
 ) -> Posterior:
     """What the optimal q(U) has learned from `Y` (n, p), anchored at `Z`. Arguments as in `collapsed_bound`."""
     K_uu, Psi1, Psi2 = _statistics(mu, S, Z, alpha, variance, jitter)
-    root_K, _, R, _ = _factorise(K_uu, Psi2, 1 / noise)
+    root_K, _ = whiten(K_uu)
+    values, U = np.linalg.eigh(root_K @ Psi2 @ root_K.T)  # of C, which rounding can make a little negative
+    R = (U / np.sqrt(1 + np.maximum(values, 0) / noise)).T @ root_K
     return Posterior(R.T @ (R @ (Psi1.T @ Y)) / noise, root_K.T @ root_K - R.T @ R)
 
 # %% ../../nbs/gp/08_bound.ipynb #06bb2fe1

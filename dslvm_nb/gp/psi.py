@@ -18,11 +18,6 @@ from scipy import sparse
 from ..core.arrays import Array
 from .gradients import Derived, differentiable
 
-# %% ../../nbs/gp/07_psi.ipynb #52eab5fb
-# glibc gives freed memory back to the system above a threshold that follows the largest block yet freed (see
-# mallopt(3)). Freeing one untouched block raises it, and spares every evaluation thousands of page faults.
-np.empty(30 * 2**20, dtype=np.uint8);
-
 # %% ../../nbs/gp/07_psi.ipynb #7473c594
 def _coefficients(means: Array, variances: Array | float, weights: Array) -> Derived:
     mu, S, a = (np.atleast_2d(x).T.copy() for x in (means, variances, weights))  # NumPy is fastest along a long axis

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['best_decays', 'Curve', 'fit_curve', 'sort_rows', 'directions', 'find_branches']
 
-# %% ../../nbs/mappers/09_branches.ipynb #ca3960b2
+# %% ../../nbs/mappers/09_branches.ipynb #01458214
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.pca import principal_components
 from .mixtures import log_sum_exp, responsibilities
 
 # %% ../../nbs/mappers/09_branches.ipynb #8d4af80b
@@ -53,11 +54,11 @@ def sort_rows(H: Array, y: Array, shares: Array, decays: Array) -> tuple[float, 
         counts *= n / counts.sum()
     return float(log_sum_exp(terms).sum()), shares
 
-# %% ../../nbs/mappers/09_branches.ipynb #681f6607
+# %% ../../nbs/mappers/09_branches.ipynb #bfde4738
 def directions(y: Array) -> Array:
     """Columns of unit vectors along which the rows of `y` may fall into branches."""
     kurtosis = np.mean(y**4, axis=0) / (np.mean(y**2, axis=0) ** 2 + 1e-30)
-    principal = np.linalg.svd(y, full_matrices=False)[2][: min(3, y.shape[1] - 1)]
+    principal = principal_components(y, 3)[: y.shape[1] - 1]
     return np.vstack([principal, np.arange(y.shape[1]) == np.argsort(kurtosis)[:5, None]]).T
 
 

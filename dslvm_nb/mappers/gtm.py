@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['latent_grid', 'latent_nodes', 'latent_features', 'log_nodes', 'gtm_step', 'gtm_start', 'train_gtm', 'GTM']
 
-# %% ../../nbs/mappers/11_gtm.ipynb #3dcf2470
+# %% ../../nbs/mappers/11_gtm.ipynb #3770f57d
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, Self
@@ -16,6 +16,7 @@ from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
 from ..core.checks import RandomState, check_choice, check_count, check_fitted, check_memory, check_number
+from ..core.pca import principal_components
 from ..core.threads import one_blas_thread
 from .base import Mapper, as_rows, column_units, standardise
 from .mixtures import log_sum_exp, responsibilities
@@ -53,10 +54,12 @@ def gtm_step(y: Array, R: Array, Phi: Array, variance: float, penalties: Array) 
     squared_error = np.vdot(y, y) + np.vdot(means, G * means - 2 * pulled)
     return W, max(float(squared_error) / y.size, 1e-6)
 
-# %% ../../nbs/mappers/11_gtm.ipynb #c8ebaf74
+# %% ../../nbs/mappers/11_gtm.ipynb #6442fa24
 def gtm_start(y: Array, latent_dim: int, n_features: int) -> tuple[Array, float]:
     """Weights that spread the nodes over the leading principal directions, and a noise variance to match."""
-    _, singular, directions = np.linalg.svd(y - y.mean(axis=0), full_matrices=False)
+    centred = y - y.mean(axis=0)
+    directions = principal_components(centred, latent_dim + 1)
+    singular = np.linalg.norm(centred @ directions.T, axis=0)
     axes = (directions * singular[:, None])[:latent_dim] * np.sqrt(3 / len(y))  # z has variance 1/3
     W = np.zeros((n_features, y.shape[1]))
     W[0], W[1 : 1 + len(axes)] = y.mean(axis=0), axes * np.where(axes[:, :1] < 0, -1, 1)

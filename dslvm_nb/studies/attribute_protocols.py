@@ -18,14 +18,14 @@ from sklearn.base import clone
 
 from ..core.arrays import Array
 from ..data.face import Face
-from ..data.heads import head_face, random_heads
 from ..faces.appearance import AppearanceModel
 from ..faces.attributes import attributes_of, label_of
 from ..faces.editor import FaceEditor
 from ..faces.search import LandmarkFinder, eyes_of
 from ..faces.steps import mapper_step
-from ..faces.warp import interpolate, triangulate
 from ..mappers.mdn import MDNMapper
+from ..pictures.warp import interpolate, triangulate
+from ..render.heads import head_face, random_heads
 from .study import Record
 
 # %% ../../nbs/studies/20_attribute_protocols.ipynb #84073f1f

@@ -7,7 +7,7 @@ __all__ = ['BEYOND_YALE', 'BEYOND_COIL', 'THREE_FACTORS', 'directions', 'degrees
            'label_rules', 'likeliest_two', 'answers', 'pair_score', 'two_answer_scores', 'precision',
            'retrieval_scores', 'measure_yale', 'measure_coil', 'measure_factors', 'mean_of']
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #decc3b67
+# %% ../../nbs/studies/31_beyond_methods.ipynb #02d445d2
 import warnings
 from itertools import product
 
@@ -15,15 +15,15 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
+from ..controls.controls import Controls
+from ..controls.retrieval import Gallery
 from ..core.arrays import Array
+from ..core.rows import farthest_points
 from ..data.grid import Grid, condition_angles
-from ..data.heads import head_grid
-from ..latent.controls import Controls
 from ..latent.dslvm import DSLVM
-from ..latent.objective import farthest_points
-from ..latent.retrieval import Gallery
 from ..mappers.mdn import MDNMapper
 from ..mappers.rbf import RBFMapper
+from ..render.heads import head_grid
 from .metrics import psnr
 from .sets import SETS, held_out, load_group, training_part
 from .study import Record, Study, average, combinations
@@ -40,18 +40,17 @@ def directions(angles: Array) -> Array:
 def degrees_between(a: Array, b: Array) -> Array:
     return np.asarray(np.degrees(np.arccos(np.sum(directions(a) * directions(b), axis=1).clip(-1, 1))))
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #4cc2bf4e
-def fit_grid(grid: Grid, latent_dim: int = 14) -> tuple[DSLVM, dict[str, int]]:
+# %% ../../nbs/studies/31_beyond_methods.ipynb #ce63141f
+def fit_grid(grid: Grid) -> tuple[DSLVM, dict[str, int]]:
     """The default model of a grid, and one training row for each condition."""
-    views = grid.views(random_state=0)
-    model = DSLVM(latent_dim, random_state=0, progress=False).fit(views)
-    return model, {name: row for row, name in enumerate(views.conditions)}
+    model = DSLVM(progress=False).fit(grid)
+    return model, {name: row for row, name in enumerate(np.asarray(model.conditions_))}
 
 
 def control_scores(
     model: DSLVM, rows: dict[str, int], grid: Grid, angles: Array, labelled: Array, test: Array
 ) -> Record:
-    """Label some conditions. Then read the `test` ones off view 1's photos, and make them from each first photo."""
+    """Label some conditions. Then read the `test` ones off the later subjects, and make them from each first photo."""
     names, periods = (["angle"], {"angle": 360}) if angles.shape[1] == 1 else (["azimuth", "elevation"], None)
     given, wanted = (dict(zip(names, angles[which].T)) for which in (labelled, test))
     controls = Controls(periods=periods).fit(model, [rows[grid.conditions[c]] for c in labelled], **given)
@@ -95,7 +94,7 @@ def pair_score(made: Array, truth: Array) -> Record:
     left, right = (half.mean(axis=(1, 2)) for half in np.array_split(made, 2, axis=2))
     return {"psnr": max(psnr(made, truth).mean(), psnr(made[::-1], truth).mean()), "both": np.prod(left - right) < 0}
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #d1a0e886
+# %% ../../nbs/studies/31_beyond_methods.ipynb #44880ed3
 def two_answer_scores(model: DSLVM, rows: dict[str, int], grid: Grid) -> Record:
     angles, dims = condition_angles(grid.conditions), model.shared_dims_
     X = model.latent_[[rows[name] for name in grid.conditions]][:, dims]
@@ -104,7 +103,7 @@ def two_answer_scores(model: DSLVM, rows: dict[str, int], grid: Grid) -> Record:
     scores: dict[str, list[Record]] = {}
     for asked in (pairs[k::4] for k in range(4)):
         for name, found in answers(angles, X, asked).items():
-            points = np.zeros((asked.size, model.latent_dim))
+            points = np.zeros((asked.size, model.latent_.shape[1]))
             points[:, dims] = np.concatenate(found)
             for photos in grid.images[len(grid.images) // 2 :]:
                 made = model.change(photos[0], points).reshape(photos[asked].shape)
@@ -137,7 +136,7 @@ def retrieval_scores(model: DSLVM, pca: PCA, grid: Grid) -> Record:
     subspaces = [codes[:, first:last] for first, last in product([0, 3], [5, 14, 50])]
     return {"pixels": best([pixels]), "pca": best(subspaces), "gallery": ours}
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #90a515fd
+# %% ../../nbs/studies/31_beyond_methods.ipynb #a4c53ea9
 def measure_yale(group: int) -> Record:
     grid = load_group("yale", group)
     angles, every, new = condition_angles(grid.conditions), np.arange(len(grid.conditions)), held_out(grid)
@@ -161,7 +160,7 @@ def measure_yale(group: int) -> Record:
 def measure_coil(group: int) -> Record:
     grid = load_group("coil20", group)
     angles, every = condition_angles(grid.conditions, step=5)[:, None], np.arange(len(grid.conditions))
-    model, rows = fit_grid(grid, SETS["coil20"].latent_dim)
+    model, rows = fit_grid(grid)
     return control_scores(model, rows, grid, angles, every[::6], every[every % 6 > 0])
 
 # %% ../../nbs/studies/31_beyond_methods.ipynb #60c6b965
@@ -191,14 +190,14 @@ def measure_factors(seed: int) -> Record:
         scores[name] = {"dims": len(dims), "changed": psnr(made, truth).mean(), "unchanged": psnr(photos, truth).mean()}
     return scores
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #f45ee957
+# %% ../../nbs/studies/31_beyond_methods.ipynb #c6c8f766
 def mean_of(runs: list[Record]) -> Record:
     return dict(average([{key: run[key] for key in run if key not in ("group", "seed")} for run in runs]))
 
 
 BEYOND_YALE = Study(
     "beyond_yale",
-    "Five groups of six Yale people, default options. Controls: 16 of the 64 lights are labelled, and view 1's "
+    "Five groups of six Yale people, fitted as grids. Controls: 16 of the 64 lights are labelled, and the last three "
     "people are scored under the other 48. For new lights and retrieval, every fourth light from light 2 is left "
     "out of training. Strangers are the next group's people.",
     measure_yale,
@@ -208,7 +207,7 @@ BEYOND_YALE = Study(
 )
 BEYOND_COIL = Study(
     "beyond_coil20",
-    "Five groups of four COIL-20 objects, latent_dim=7. Every sixth of the 72 angles is labelled, and view 1's "
+    "Five groups of four COIL-20 objects, fitted as grids. Every sixth of the 72 angles is labelled, and the last two "
     "objects are scored at the other 60.",
     measure_coil,
     combinations(group=range(5)),

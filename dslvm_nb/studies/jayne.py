@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from ..data.heads import head_faces
 from ..data.read_faces import read_faces
 from ..faces.appearance import AppearanceModel
 from ..faces.editor import FaceEditor
@@ -23,6 +22,7 @@ from ..mappers.mdn import MDNMapper
 from ..mappers.mlp import MLPMapper
 from ..mappers.rbf import RBFMapper
 from ..mappers.svr import SVRMapper
+from ..render.heads import head_faces
 from . import attribute_protocols as protocols
 from .attribute_protocols import Faces
 from .jayne_figures import all_figures

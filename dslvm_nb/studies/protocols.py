@@ -6,7 +6,7 @@
 __all__ = ['Trial', 'row_numbers', 'relight_pairs', 'morph_pairs', 'swapped', 'swap_trial', 'paper_relight', 'paper_morph',
            'new_condition_photos', 'over_turns', 'new_conditions', 'new_people', 'hidden_half']
 
-# %% ../../nbs/studies/13_protocols.ipynb #5c20c720
+# %% ../../nbs/studies/13_protocols.ipynb #9ab6be01
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -16,8 +16,7 @@ from scipy.stats import norm
 from ..core.arrays import Array
 from ..core.checks import scale_image
 from ..data.grid import Grid, Views
-from ..latent.codec import Codec
-from ..latent.synthesis import LatentModel
+from ..latent.model import LatentModel, SharedModel
 from .metrics import psnr, ssim
 from .sets import held_out
 from .study import Record, average
@@ -56,21 +55,21 @@ def swapped(base: Array, donor: Array, dims: Array) -> Array:
     """The latent points `base`, with the dimensions `dims` of `donor`."""
     return np.where(np.isin(np.arange(base.shape[-1]), dims), donor, base)
 
-# %% ../../nbs/studies/13_protocols.ipynb #30ec7bbf
-def swap_trial(model: Codec, views: Views, base: Array, donor: Array, dims: Array) -> Trial:
+# %% ../../nbs/studies/13_protocols.ipynb #deb5bb60
+def swap_trial(model: LatentModel, views: Views, base: Array, donor: Array, dims: Array) -> Trial:
     """The model's last view is the one that is scored, so a model of view 1 alone can be tried too."""
     X = swapped(model.latent_[base], model.latent_[donor], dims)
     return Trial([model.decode(points, view=len(model.views_) - 1) for points in X], views[1][donor])
 
 
-def paper_relight(model: Codec, views: Views, dims: Array | None = None) -> Trial:
+def paper_relight(model: LatentModel, views: Views, dims: Array | None = None) -> Trial:
     return swap_trial(model, views, *relight_pairs(row_numbers(views)), model.shared_dims_ if dims is None else dims)
 
 
-def paper_morph(model: Codec, views: Views, dims: Array | None = None) -> Trial:
+def paper_morph(model: LatentModel, views: Views, dims: Array | None = None) -> Trial:
     return swap_trial(model, views, *morph_pairs(row_numbers(views)), model.private_dims_[1] if dims is None else dims)
 
-# %% ../../nbs/studies/13_protocols.ipynb #c7b2129e
+# %% ../../nbs/studies/13_protocols.ipynb #c0945dcd
 def new_condition_photos(grid: Grid, turn: int = 0) -> tuple[Array, Array, Array]:
     """For each view-1 subject: the first photo, the queries from a view-0 subject, and the truth."""
     half, new = len(grid.subjects) // 2, grid.images[:, held_out(grid)]
@@ -82,20 +81,20 @@ def over_turns(grid: Grid, protocol: Callable[[int], Trial]) -> Record:
     return dict(average([protocol(turn).score() for turn in range(len(grid.subjects) // 2)]))
 
 
-def new_conditions(model: LatentModel, grid: Grid, turn: int = 0) -> Trial:
+def new_conditions(model: SharedModel, grid: Grid, turn: int = 0) -> Trial:
     faces, queries, truth = new_condition_photos(grid, turn)
     if not model.shared_dims_.size:
         return Trial(np.broadcast_to(faces[:, None], truth.shape), truth)
     return Trial([model.transfer(face, like, view=1, like_view=0) for face, like in zip(faces, queries)], truth)
 
-# %% ../../nbs/studies/13_protocols.ipynb #0860116b
-def new_people(model: LatentModel, strangers: Grid, queries: Array) -> Trial:
+# %% ../../nbs/studies/13_protocols.ipynb #95bf28d7
+def new_people(model: SharedModel, strangers: Grid, queries: Array) -> Trial:
     """`queries` are one view-0 subject's photos, under the conditions of `strangers`."""
     images = [model.transfer(photos[0], like=queries[1:], like_view=0) for photos in strangers.images]
     return Trial(images, strangers.images[:, 1:])
 
-# %% ../../nbs/studies/13_protocols.ipynb #c03181c9
-def hidden_half(model: Codec, grid: Grid) -> Record:
+# %% ../../nbs/studies/13_protocols.ipynb #6f016081
+def hidden_half(model: LatentModel, grid: Grid) -> Record:
     truth = scale_image(np.concatenate(new_condition_photos(grid)[2]))
     lower, covered, scores = np.s_[:, truth.shape[1] // 2 :], truth.copy(), {}
     covered[lower] = np.nan

@@ -27,10 +27,10 @@ from .references import nearest_light, neighbours, ratio_image, ridge_weights, u
 from .sets import SETS, complete, load_group, training_part, whole_set
 from .study import Record, Study, average, combinations, data_folder, select
 
-# %% ../../nbs/studies/15_quality.ipynb #83aae7de
+# %% ../../nbs/studies/15_quality.ipynb #1bada8c6
 def fit_default(grid: Grid, latent_dim: int, seed: int) -> tuple[DSLVM, Views]:
     views = grid.views(random_state=seed)
-    return DSLVM(latent_dim, progress=False, random_state=seed).fit(views), views
+    return DSLVM(latent_dim, progress=False, random_state=seed).fit(list(views)), views
 
 
 def with_and_without_residual(model: DSLVM, score: Callable[[], Record]) -> Record:

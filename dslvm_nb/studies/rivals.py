@@ -7,20 +7,21 @@ __all__ = ['RIVALS', 'ON_YALE', 'ON_HEADS', 'ON_CHAIRS', 'ON_NEW_LIGHTS', 'TUNIN
            'dslvm_numbers', 'choices', 'measure_rival', 'rivals_study', 'swap_photos', 'measure_rival_on_new_lights',
            'measure_setting']
 
-# %% ../../nbs/studies/16_rivals.ipynb #3c5205a1
+# %% ../../nbs/studies/16_rivals.ipynb #4db9ec8b
+import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from ..baselines.deep_gp import DeepGP
+from ..baselines.mrd import MRD, BayesianGPLVM
+from ..baselines.point_latents import GPLVM, PENALTIES, HmGPLVM
 from ..core.arrays import Array
 from ..data.grid import Views
-from ..latent.deep_gp import DeepGP
 from ..latent.dslvm import DSLVM
-from ..latent.mrd import MRD, BayesianGPLVM
-from ..latent.point_latents import GPLVM, PENALTIES, HmGPLVM
-from ..latent.synthesis import LatentModel
+from ..latent.model import LatentModel, SharedModel
 from dslvm_nb.studies.protocols import (
     Trial,
     morph_pairs,
@@ -35,7 +36,7 @@ from dslvm_nb.studies.protocols import (
 from .sets import SETS, load_group, training_part
 from .study import Record, Study, combinations
 
-# %% ../../nbs/studies/16_rivals.ipynb #f413975f
+# %% ../../nbs/studies/16_rivals.ipynb #29615ea1
 RIVALS: dict[str, Callable[..., LatentModel]] = {
     "GPLVM": partial(GPLVM, max_columns=None, max_iter=50),
     "BGPLVM": partial(BayesianGPLVM, n_inducing=100, max_columns=None, max_iter=50),
@@ -51,19 +52,20 @@ RIVALS: dict[str, Callable[..., LatentModel]] = {
 
 def fit_rival(name: str, views: Views, latent_dim: int, pooled: bool = False, **options: Any) -> LatentModel:
     model: LatentModel = RIVALS[name](latent_dim, progress=False, random_state=0, **options)
-    if getattr(model, "one_view", False):
+    if not isinstance(model, SharedModel):
         model.fit([np.concatenate(views[::-1]) if pooled else views[1]])  # view 1 keeps its row numbers
     else:
-        model.fit(views)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # to share nothing is a result here
+            model.fit(list(views))
     return model
 
-# %% ../../nbs/studies/16_rivals.ipynb #9981c4af
+# %% ../../nbs/studies/16_rivals.ipynb #d262968b
 def worse_error(model: LatentModel, rows: Array, light: Array) -> float:
     """The larger of the mean log errors of relighting and morphing, where the mask `light` marks the light."""
-    errors = []
+    [process], errors = model.decoders_[-1].processes, []
     for (base, donor), mask in ((relight_pairs(rows), light), (morph_pairs(rows), ~light)):
         X = swapped(model.latent_[base.ravel()], model.latent_[donor.ravel()], np.flatnonzero(mask))
-        misses = model.decoders_[-1].mean(X) - model.views_[-1].factor[donor.ravel()]
+        misses = process.mean(X) - process.axes.factor[donor.ravel()]
         errors.append(np.mean(np.log(np.sum(misses**2, axis=1))))
     return float(max(errors))
 
@@ -78,12 +80,12 @@ def best_split(model: LatentModel, views: Views) -> Array:
         light = moved
     return np.flatnonzero(light)
 
-# %% ../../nbs/studies/16_rivals.ipynb #17d7e97a
+# %% ../../nbs/studies/16_rivals.ipynb #45f150be
 @cache
 def dslvm_numbers(data: str, group: int) -> tuple[Array, Array]:
     """The dimensions that the default model finds shared, and private to view 1."""
     model = DSLVM(SETS[data].latent_dim, progress=False, random_state=0).fit(
-        load_group(data, group).views(random_state=0)
+        list(load_group(data, group).views(random_state=0))
     )
     return model.shared_dims_, model.private_dims_[1]
 

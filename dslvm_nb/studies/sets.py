@@ -12,10 +12,10 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..core.arrays import Array
-from ..data.chairs import chair_grid
 from ..data.grid import Grid
-from ..data.heads import head_grid, random_heads
 from ..data.read_grid import read_grid
+from ..render.chairs import chair_grid
+from ..render.heads import head_grid, random_heads
 from .study import data_folder
 
 # %% ../../nbs/studies/12_sets.ipynb #984c6ab5

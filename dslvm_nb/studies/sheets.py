@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Contestants', 'SHOWN', 'fit_contestants', 'redrawn', 'walk_sheet', 'relight_sheet', 'morph_sheet', 'query_sheet']
 
-# %% ../../nbs/studies/04_sheets.ipynb #8156698e
+# %% ../../nbs/studies/04_sheets.ipynb #4c98491f
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,11 +15,11 @@ from ..core.arrays import Array
 from ..data.grid import Grid, Views
 from ..explore.plots import sheet
 from ..latent.dslvm import DSLVM
-from ..latent.synthesis import LatentModel
+from ..latent.model import LatentModel
 from .protocols import row_numbers, swapped
 from .rivals import best_split, fit_rival, swap_photos
 
-# %% ../../nbs/studies/04_sheets.ipynb #75c914fb
+# %% ../../nbs/studies/04_sheets.ipynb #1e0a4093
 Contestants = Mapping[str, tuple[LatentModel, Array]]  # each model, and its dimensions for the condition
 SHOWN = ("GPLVM", "BGPLVM", "DeepGP", "hmGPLVM, trace", "MRD")
 
@@ -27,7 +27,7 @@ SHOWN = ("GPLVM", "BGPLVM", "DeepGP", "hmGPLVM, trace", "MRD")
 def fit_contestants(views: Views, latent_dim: int, pooled: bool = False) -> Contestants:
     """The five baselines and the default model. With `pooled`, models of one view learn from both."""
     rivals = {name.split(",")[0]: fit_rival(name, views, latent_dim, pooled) for name in SHOWN}
-    ours = DSLVM(latent_dim, progress=False, random_state=0).fit(views)
+    ours = DSLVM(latent_dim, progress=False, random_state=0).fit(list(views))
     splits = {name: (model, best_split(model, views)) for name, model in rivals.items()}
     return splits | {"DSLVM": (ours, ours.shared_dims_)}
 
