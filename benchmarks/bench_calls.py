@@ -36,7 +36,8 @@ def measure(folder: Path) -> dict:
     once = {
         "from dslvm_nb import DSLVM": partial(python, "-c", "from dslvm_nb import DSLVM"),
         "the command": partial(python, "-m", "dslvm_nb", "--out", folder / "out"),
-        "DSLVM.fit": partial(model.fit, views),
+        "DSLVM.fit, a grid": partial(ds.DSLVM(progress=False).fit, grid),
+        "DSLVM.fit, bare arrays": partial(model.fit, list(views)),
         "embed, 1000": lambda: model.embed(many, view=0),
         "decode, 1000": lambda: model.decode(rng.choice(model.latent_, 1000), view=0),
         "transfer, 1000": lambda: model.transfer(face, many),

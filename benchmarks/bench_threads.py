@@ -10,10 +10,11 @@ from dslvm_nb import DSLVM, AppearanceModel, read_faces, read_grid
 
 if __name__ == "__main__":
     grid, faces = read_grid(data_folder("yale"), subjects=slice(6)), read_faces(data_folder("fgnet"))
-    views, photos = grid.views(random_state=0), grid.images[3, 2::4]
+    views, photos = list(grid.views(random_state=0)), grid.images[3, 2::4]
     model, appearance = DSLVM(progress=False, random_state=0).fit(views), AppearanceModel().fit(faces)
     work = {
         "A whole fit of a Yale group": (lambda: DSLVM(progress=False, random_state=0).fit(views), 1),
+        "The same as a grid with names": (lambda: DSLVM(progress=False).fit(grid), 1),
         "Embedding 16 photos": (lambda: model.embed(photos, view=1), 9),
         "Transfer to 16 lights": (lambda: model.transfer(photos[0], photos), 9),
         "Building the appearance model": (lambda: AppearanceModel().fit(faces), 1),

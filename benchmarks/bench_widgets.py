@@ -41,14 +41,14 @@ def measure(browser, make, path):
 
 if __name__ == "__main__":
     grid = ds.head_grid(10, lights=32, size=(168, 140))
-    model = ds.DSLVM(progress=False, random_state=0).fit(grid.views(random_state=0))
+    model = ds.DSLVM(progress=False, random_state=0).fit(grid)
     editor, face = ds.FaceEditor().fit(ds.head_faces(100)), ds.head_face(ds.Head.random(1003), size=(264, 220))
     widgets = {
         "kernel": ds.kernel_widget,
         "bound": ds.bound_widget,
         "diversity": ds.diversity_widget,
         "mappers": ds.mapper_widget,
-        "explorer": lambda: ds.latent_explorer(model, view=1),
+        "explorer": lambda: ds.latent_explorer(model),
         "transfer": lambda: ds.transfer_widget(model, grid.images[5:8, 0], grid.images[0, ::4]),
         "editor": lambda: ds.editor_widget(editor, face),
     }

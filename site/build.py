@@ -47,7 +47,7 @@ def build(chosen: list[Path], jobs: int) -> None:
     pages, render = all_pages(), [*quarto(), "render"]
     if not chosen:
         shutil.rmtree(STAGE, ignore_errors=True)
-    shutil.copytree(NBS, STAGE, ignore=shutil.ignore_patterns("*.ipynb", ".*"), dirs_exist_ok=True)
+    shutil.copytree(NBS, STAGE, ignore=shutil.ignore_patterns("*.ipynb", ".*", "out"), dirs_exist_ok=True)
     copy_katex(STAGE / "katex")
     write_sidebar(pages)
     with ProcessPoolExecutor(jobs) as pool:

@@ -13,10 +13,11 @@ from layout import CACHE, NBS, PICTURE, ROOT, all_pages
 from nbclient import NotebookClient
 
 PACKAGE = ROOT / "dslvm_nb"
+UNUSED = {"__pycache__", "out"}  # folders that no notebook reads; the guides write their results in out
 
 
 def files_under(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts}
+    return {path for path in folder.rglob("*") if path.is_file() and not UNUSED & {*path.relative_to(folder).parts}}
 
 
 def dependencies(code: str) -> set[Path]:

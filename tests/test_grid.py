@@ -82,7 +82,10 @@ def test_an_array_alone_makes_a_grid(monkeypatch):
 
 
 def test_bad_grids_and_names():
-    for images, message in [("photos", "read_grid"), ([np.zeros((2, 4)), np.zeros((3, 4))], "differ in size")]:
+    for images, message in [
+        ("photos", "read_grid"),
+        ([np.zeros((2, 4)), np.zeros((3, 4))], "of one size"),
+    ]:
         with pytest.raises(ValueError, match=message):
             Grid(images)
     with pytest.raises(ValueError, match="repeated: a"):

@@ -222,6 +222,17 @@ def test_no_grid_shows_the_layout(tmp_path, names, message):
         read_grid(tmp_path)
 
 
+def test_max_side_keeps_the_proportions_and_still_notices_an_odd_size(tmp_path):
+    for name in ("ann__left.png", "ann__right.png", "bob__left.png", "bob__right.png"):
+        Image.new("L", (60, 80)).save(tmp_path / name)
+    assert [read_grid(tmp_path, max_side=side).images.shape[2:] for side in (20, 99)] == [(20, 15), (80, 60)]
+    with pytest.raises(ValueError, match="not both"):
+        read_grid(tmp_path, size=(8, 8), max_side=20)
+    Image.new("L", (80, 60)).save(tmp_path / "bob__left.png")
+    with pytest.raises(ValueError, match="bob__left"):
+        read_grid(tmp_path, max_side=20)
+
+
 @pytest.mark.parametrize("template", ["ann/{}.png", "all/ann/{}.png", "ann__{}.png", "photos/ann__{}.png"])
 def test_one_subject_is_a_grid(tmp_path, template):
     for condition in ("left", "right"):

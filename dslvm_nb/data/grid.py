@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Pick', 'brief', 'positions', 'deal', 'Views', 'Grid', 'condition_angles']
 
-# %% ../../nbs/data/00_grid.ipynb #02375ad8
+# %% ../../nbs/data/00_grid.ipynb #c97de1a0
 import re
 import warnings
 from collections import Counter
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_numbers
 from ..core.checks import RandomState, as_generator, check_memory, check_number
 
 # %% ../../nbs/data/00_grid.ipynb #99a2112b
@@ -81,15 +81,15 @@ class Views(list[Array]):
     def __repr__(self) -> str:
         return f"Views({', '.join(str(view.shape) for view in self)}; {len(set(self.conditions))} conditions)"
 
-# %% ../../nbs/data/00_grid.ipynb #110fae83
+# %% ../../nbs/data/00_grid.ipynb #1f723593
 def _as_stack(images: ArrayLike) -> Array:
     needs = "images must be numbers of shape (subjects, conditions, ...)"
     try:
-        stack = np.asarray(images)
-    except ValueError:
-        raise ValueError(f"{needs}, but they differ in size or number. Mark a gap in present=.") from None
-    if stack.ndim < 3 or stack.dtype.kind not in "buif":
-        raise ValueError(f"{needs}; got {stack.dtype} {stack.shape}. For a folder, call read_grid.")
+        stack = as_numbers("images", images)
+    except ValueError as error:
+        raise ValueError(f"{needs}. Mark a gap in present=; for a folder, call read_grid. {error}") from None
+    if stack.ndim < 3:
+        raise ValueError(f"{needs}; got {stack.shape}. For a folder, call read_grid.")
     return stack
 
 

@@ -130,21 +130,25 @@ def _check_sizes(paths: list[Path], sizes: list[tuple[int, ...]]) -> None:
             f"Crop or remove those, or resize all with size={usual}."
         )
 
-# %% ../../nbs/data/04_photos.ipynb #8e731a97
-def read_stack(places: dict[int, Path], n_places: int, size: tuple[int, int] | None) -> Array:
+# %% ../../nbs/data/04_photos.ipynb #f2ed6928
+def read_stack(
+    places: dict[int, Path], n_places: int, size: tuple[int, int] | None, max_side: int | None = None
+) -> Array:
     """An array of `n_places` images, with each photo at its place and zeros elsewhere."""
     paths = list(places.values())
     headers = [read_header(path) for path in paths]
     channels, itemsize = max(h.channels for h in headers), max(h.itemsize for h in headers)
     areas = [h.height * h.width for h in headers]
-    size_found = size or read_photo(paths[areas.index(mode(areas))]).full_size
+    usual = areas.index(mode(areas))
+    scale = min(max_side / max(headers[usual].height, headers[usual].width), 1) if max_side else 1
+    size_found = size or read_photo(paths[usual], scale=scale).pixels.shape[:2]
     shape = (n_places, *size_found, channels)
     what = f"Reading {n_places:,} photos of {shape[1]} x {shape[2]}"
     check_memory(math.prod(shape) * itemsize, what, "Shrink them with size=, or pick some with subjects=")
     stack = np.zeros(shape, f"u{itemsize}")
 
     def fill(place: int) -> tuple[int, ...]:
-        pixels = np.atleast_3d(read_photo(places[place], size).pixels)
+        pixels = np.atleast_3d(read_photo(places[place], size, scale).pixels)
         if pixels.shape[:2] == size_found:
             stack[place] = pixels if pixels.itemsize == itemsize else pixels * np.uint16(257)
         return pixels.shape[:2]

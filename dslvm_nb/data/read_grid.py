@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LAYOUTS', 'HINTS', 'YALE_AMBIENT', 'Cells', 'EXPECTED', 'photos_in', 'read_grid']
 
-# %% ../../nbs/data/05_read_grid.ipynb #c98097f9
+# %% ../../nbs/data/05_read_grid.ipynb #b5a9e56e
 import os
 import re
 import warnings
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.checks import check_count
 from .files import by_short_name, fold, list_files, natural_order, tidy
 from .grid import Grid, Pick, brief, positions
 from .photos import PHOTO_ENDINGS, read_stack
@@ -137,12 +138,13 @@ def photos_in(folder: Path) -> dict[str, Path]:
         raise ValueError(f"There are no photos in {folder}. {EXPECTED}")
     return by_short_name(files)
 
-# %% ../../nbs/data/05_read_grid.ipynb #bf8f1e33
+# %% ../../nbs/data/05_read_grid.ipynb #5c670516
 def read_grid(
     folder: str | os.PathLike[str],
     pattern: str | re.Pattern[str] | None = None,
     size: tuple[int, int] | None = None,
     subjects: Pick = slice(None),
+    max_side: int | None = None,
 ) -> Grid:
     """Read a folder of subjects under conditions, or a public set by name ("yale", "coil20", "coil100", "chairs").
 
@@ -150,9 +152,12 @@ def read_grid(
     COIL, 3D Chairs or Multi-PIE name theirs.
 
     For other names, `pattern` is a regular expression with the groups `subject` and `condition`, for which
-    `"{subject}_light{condition}"` is a short form. `size=(height, width)` resizes every photo. `subjects` reads only
-    some: names, positions or a slice. A warning lists any gaps, and any photos whose names do not fit.
+    `"{subject}_light{condition}"` is a short form. `size=(height, width)` resizes every photo, and `max_side`
+    shrinks them to that many pixels on the longer side. `subjects` reads only some: names, positions or a slice. A
+    warning lists any gaps, and any photos whose names do not fit.
     """
+    if max_side is not None and check_count("max_side", max_side) and size is not None:
+        raise ValueError("Give size or max_side, not both.")
     size, root = _checked_size(size), find_folder(folder, "read_grid")
     photos = photos_in(root)
     cells = _find_cells(photos, pattern, root)
@@ -168,7 +173,7 @@ def read_grid(
     what = _spellings([condition for _, condition in cells.values()])
 
     places = {place: photos[name] for place, name in _placed(cells, who, what).items()}
-    stack = read_stack(places, len(who) * len(what), size)
+    stack = read_stack(places, len(who) * len(what), size, max_side)
     present = np.zeros((len(who), len(what)), bool)
     present.flat[list(places)] = True
     grid = Grid(stack.reshape(*present.shape, *stack.shape[1:]), who, what, present)

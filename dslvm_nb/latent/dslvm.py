@@ -82,9 +82,9 @@ def grid_room(subjects: Sequence[Array], q: int, may_grow: bool) -> Room:
         return Room(max(left, USUAL_LATENT_DIM // 2), MAX_LATENT_DIM - sum(private), private, q)
     return Room(left, left, private, q)
 
-# %% ../../nbs/latent/09_dslvm.ipynb #4350e53d
+# %% ../../nbs/latent/09_dslvm.ipynb #1029f934
 FOR_ROWS = Training(n_inducing=50, max_iter=400, max_columns=30)
-FOR_GRIDS = Training(n_inducing=100, max_iter=120, max_columns=300)
+FOR_GRIDS = Training(n_inducing=100, max_iter=60, max_columns=300)
 
 
 def training_options(model: "DSLVM", usual: Training) -> Training:
@@ -129,7 +129,7 @@ def fit_data(model: "DSLVM", data: Data) -> tuple[Fit, Ties]:
         start = pca_start(factors, q) if model.start == "pca" else shared_start(factors, q, rng)
     return fit_rows(views, start, training, model.decoder), ties
 
-# %% ../../nbs/latent/09_dslvm.ipynb #477e5b3b
+# %% ../../nbs/latent/09_dslvm.ipynb #c65c59c0
 class DSLVM(SharedModel):
     """The diversified shared latent variable model of Xiong et al. (2021), for a grid of photos or any number of views.
 
@@ -138,7 +138,7 @@ class DSLVM(SharedModel):
     latent_dim : the number of latent dimensions, shared and private together. Spare ones are switched off. By default
         14, or more if a grid with names needs one more for each condition.
     n_inducing : inducing points for each view. By default 100 for a grid, and otherwise 50.
-    max_iter : the most iterations of L-BFGS. By default 120 for a grid, and otherwise 400.
+    max_iter : the most iterations of L-BFGS. By default 60 for a grid, and otherwise 400.
     diversity : lambda, the weight of the diversity prior. 0 turns it off.
     diversity_on : "latent" for q(X), or "inducing" (the default) for each view's inducing inputs.
     diversity_form : for q(X), the "printed" kernel, the "normalised" one, or (the default) the "fixed" bandwidth.

@@ -21,7 +21,7 @@ from ..core.rows import squared_distances
 from .filters import blur, grey
 from .shading import DETAIL, Rule, mean_square, relit
 
-# %% ../../nbs/pictures/03_patchwork.ipynb #39df269e
+# %% ../../nbs/pictures/03_patchwork.ipynb #4b7780aa
 PATCHES = 20  # the independent measurements that a thumbnail's error counts for: it is made of a few broad patches
 BRIGHTNESS_SPREAD = 0.3  # the standard deviation of a new face's brightness, as a share of the mean face's
 
@@ -32,17 +32,16 @@ class Blends:
     def __init__(self, faces: Array) -> None:
         self.mean = faces.mean(axis=1, keepdims=True)
         D = np.hstack([(faces - self.mean) / np.sqrt(faces.shape[1]), BRIGHTNESS_SPREAD * self.mean])
-        self.axes, spread, _ = np.linalg.svd(D.swapaxes(1, 2), full_matrices=False)
-        self.variances = spread[:, None] ** 2
+        variances, U = np.linalg.eigh(D @ D.mT)
+        self.directions, self.variances = D.mT @ U, np.maximum(variances, 0)[:, None]
 
     def errors(self, rows: Array) -> Array:
         """The (k, conditions) errors of (k, pixels) `rows` from the best blend, each raised by its prior's price."""
-        from_mean = squared_distances(self.mean[:, 0], rows)[..., None] + 1e-30
-        along = (rows @ self.axes - self.mean @ self.axes) ** 2
-        total = self.variances + from_mean / PATCHES
-        error = from_mean[..., 0] - np.sum(along * (1 - (from_mean / PATCHES / total) ** 2), axis=2)
-        w_squared = np.sum(along * self.variances / total**2, axis=2)
-        return np.asarray(error * np.exp(w_squared / PATCHES)).T
+        from_mean = squared_distances(self.mean[:, 0], rows)
+        noise = from_mean[..., None] / PATCHES + 1e-12 * self.variances[..., -1:] + 1e-300
+        w = (rows @ self.directions - self.mean @ self.directions) / (self.variances + noise)
+        error = np.maximum(from_mean - np.sum(w**2 * (self.variances + 2 * noise), axis=2), 0)
+        return np.asarray(error * np.exp(np.vecdot(w, w) / PATCHES)).T
 
 # %% ../../nbs/pictures/03_patchwork.ipynb #a30a99df
 BLACK_LIFT = 0.05  # added before a logarithm, so that black has one
@@ -63,7 +62,7 @@ def shading_errors(photos: Array, faces: Array) -> Array:
     errors: Array = np.reshape(left, (len(photos), *faces.shape[:2])).min(axis=2)
     return errors
 
-# %% ../../nbs/pictures/03_patchwork.ipynb #29a96d40
+# %% ../../nbs/pictures/03_patchwork.ipynb #66b07941
 SLOPES = 200  # the independent measurements in the shading error
 
 
@@ -85,7 +84,7 @@ class Faces:
 
     def condition_weights(self, photos: Array) -> Array:
         """How probable each condition is for each photo, as (k, conditions)."""
-        blend, shading = self.blend_errors(photos) + 1e-12, shading_errors(photos, self.pictures) + 1e-12
+        blend, shading = self.blend_errors(photos) + 1e-300, shading_errors(photos, self.pictures) + 1e-12
         return np.asarray(softmax(-(PATCHES * np.log(blend) + SLOPES * np.log(shading)) / 2, axis=1))
 
 # %% ../../nbs/pictures/03_patchwork.ipynb #d351ed14

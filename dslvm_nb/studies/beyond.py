@@ -163,8 +163,8 @@ def measure_coil(group: int) -> Record:
     model, rows = fit_grid(grid)
     return control_scores(model, rows, grid, angles, every[::6], every[every % 6 > 0])
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #60c6b965
-def measure_factors(seed: int) -> Record:
+# %% ../../nbs/studies/31_beyond_methods.ipynb #6dbeabd4
+def measure_factors(seed: int, named: bool) -> Record:
     yaws, rng, shape, n = np.linspace(-30, 30, 7), np.random.default_rng(seed), (3, 16, 7), 240
     cube = np.stack([head_grid(9, 16, (60, 50), seed, yaw=yaw).images for yaw in yaws], axis=2)
     cube = cube.reshape(3, *shape, *cube.shape[3:])  # view, person, light, pose
@@ -172,25 +172,22 @@ def measure_factors(seed: int) -> Record:
     factors = {"light": (1, (0, 1)), "pose": (2, (0, 2)), "identity": (0, (0,))}  # its axis, and who uses it
 
     def partners(view: int, cells: Array) -> Array:
-        """Photos of `view` that keep only the factor on that axis of the cells."""
-        return np.asarray(
-            cube[view][tuple(np.where(np.arange(3) == view, cells, rng.integers(shape, size=cells.shape)).T)]
-        )
+        """Cells of `view` that keep only the factor on that axis of these cells."""
+        return np.where(np.arange(3) == view, cells, rng.integers(shape, size=cells.shape))
 
-    model = DSLVM(random_state=0, progress=False).fit(
-        [cube[0][tuple(cells[:n].T)], *(partners(v, cells[:n]) for v in (1, 2))]
-    )
+    rows = [cells[:n], partners(1, cells[:n]), partners(2, cells[:n])]
+    views, people = [cube[v][tuple(own.T)] for v, own in enumerate(rows)], [own[:, 0] for own in rows]
+    model = DSLVM(random_state=0, progress=False).fit(views, subjects=people if named else None)
     test, scores = cells[n : n + 20], {}
     for name, (axis, users) in factors.items():
         goal = (test + np.eye(3, dtype=int)[axis] * rng.integers(1, shape[axis], (20, 1))) % shape
         photos, truth, dims = cube[0][tuple(test.T)], cube[0][tuple(goal.T)], model.subset_dims_[users]
-        made = np.concatenate(
-            [model.change(p, x, dims, 0) for p, x in zip(photos, model.embed(partners(axis, goal), axis))]
-        )
+        donors = model.embed(cube[axis][tuple(partners(axis, goal).T)], axis)
+        made = np.concatenate([model.change(photo, x, dims, 0) for photo, x in zip(photos, donors)])
         scores[name] = {"dims": len(dims), "changed": psnr(made, truth).mean(), "unchanged": psnr(photos, truth).mean()}
     return scores
 
-# %% ../../nbs/studies/31_beyond_methods.ipynb #c6c8f766
+# %% ../../nbs/studies/31_beyond_methods.ipynb #e1299c8b
 def mean_of(runs: list[Record]) -> Record:
     return dict(average([{key: run[key] for key in run if key not in ("group", "seed")} for run in runs]))
 
@@ -217,8 +214,7 @@ BEYOND_COIL = Study(
 THREE_FACTORS = Study(
     "three_factors",
     "Rendered heads of 60 x 50 pixels: three people a view, 16 lights, 7 poses, 240 rows, default options, "
-    "three sets of people.",
+    "three sets of people, with and without `subjects=`.",
     measure_factors,
-    combinations(seed=range(3)),
-    summarise=mean_of,
+    combinations(seed=range(3), named=[False, True]),
 )

@@ -6,7 +6,7 @@
 __all__ = ['RIDGE', 'MAX_MISFIT', 'MAX_SEARCHED_ROWS', 'Ties', 'subject_grams', 'log_error', 'misfit', 'is_complete',
            'distinct_rows', 'propose_subjects', 'discover']
 
-# %% ../../nbs/ties/04_discovery.ipynb #d09808d7
+# %% ../../nbs/ties/04_discovery.ipynb #40297c08
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from ..core.rows import group_means, left_out_errors, members, renumber
 from ..gp.gradients import invert
 from .conditions import matchings
 from .shared import agreed, shared_directions, view_smoother
-from .subjects import find_subjects
+from .subjects import Grouping, groupings
 
 # %% ../../nbs/ties/04_discovery.ipynb #35f284b7
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def is_complete(subjects: Sequence[Array], conditions: Array) -> bool:
     """Whether every subject appears under every condition."""
     return all(len(set(conditions[rows])) > conditions.max() for labels in subjects for rows in members(labels))
 
-# %% ../../nbs/ties/04_discovery.ipynb #1fc9afbc
+# %% ../../nbs/ties/04_discovery.ipynb #433a47a7
 def distinct_rows(factor: Array) -> Array:
     """A number for each row, the same for rows that are equal but for rounding."""
     leading = factor[:, :20]
@@ -87,20 +87,25 @@ def distinct_rows(factor: Array) -> Array:
 
 
 def propose_subjects(
-    factors: Sequence[Array], arrays: Sequence[Array], photos: Sequence[Array], rng: np.random.Generator
+    factors: Sequence[Array], arrays: Sequence[Array], photos: Sequence[Array], known: Ties, rng: np.random.Generator
 ) -> list[Array]:
-    """The likeliest subject of each row of each view."""
-    smoothers, subjects = [view_smoother(factor) for factor in factors], []
+    """The likeliest subjects of each view that all have the same number of photos; none if there are no such."""
+    smoothers, by_size = [view_smoother(factor) for factor in factors], []
     everyone = tuple(range(len(factors)))
     shared = shared_directions(smoothers, rng).get(everyone, agreed(smoothers, 2))[:, :10]
-    for v, (factor, array, photo) in enumerate(zip(factors, arrays, photos)):
-        first = np.unique(photo, return_index=True)[1]
-        others = np.hstack([*factors[:v], *factors[v + 1 :]])
-        images = array if len(first) == len(array) else array[first]
-        subjects.append(find_subjects(factor[first], images, shared[first], others[first])[photo])
-    return subjects
+    for v, (factor, array, photo, given) in enumerate(zip(factors, arrays, photos, known.subjects)):
+        first, others = np.unique(photo, return_index=True)[1], np.hstack([*factors[:v], *factors[v + 1 :]])
+        if given is None:
+            images = array if len(first) == len(array) else array[first]
+            options = groupings(factor[first], images, shared[first], others[first])
+        else:
+            options = [] if np.ptp(np.bincount(given[first])) else [Grouping(0.0, given[first])]
+        by_size.append({np.bincount(option.labels)[0]: option for option in reversed(options)})
 
-# %% ../../nbs/ties/04_discovery.ipynb #efffe8ce
+    sizes = sorted(set.intersection(*map(set, by_size)), key=lambda size: sum(best[size].cost for best in by_size))
+    return [best[sizes[0]].labels[photo] for best, photo in zip(by_size, photos)] if sizes else []
+
+# %% ../../nbs/ties/04_discovery.ipynb #74ede6ed
 MAX_MISFIT = 0.4
 MAX_SEARCHED_ROWS = 2000
 
@@ -108,10 +113,8 @@ MAX_SEARCHED_ROWS = 2000
 def discover(factors: Sequence[Array], arrays: Sequence[Array], known: Ties, rng: np.random.Generator) -> Ties:
     """The subjects and conditions of two or more paired views, if they are a whole grid, and otherwise `known`."""
     photos = [distinct_rows(factor) for factor in factors]
-    proposed = propose_subjects(factors, arrays, photos, rng)
-    subjects = [guess if given is None else given for guess, given in zip(proposed, known.subjects)]
-    counts = {len(set(photo[rows])) for labels, photo in zip(subjects, photos) for rows in members(labels)}
-    if len(counts) > 1 or not any(map(np.any, subjects)):  # unequal subjects, or one in each view, are no grid
+    subjects = propose_subjects(factors, arrays, photos, known, rng)
+    if not any(map(np.any, subjects)):  # with one subject in each view, there is nothing to tie
         return known
     options = list(matchings(factors, arrays, subjects, photos)) if known.conditions is None else [known.conditions]
     misfits = [misfit(factors, subjects, conditions) for conditions in options]

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 import dslvm_nb as ds
-from dslvm_nb.core.storage import VERSION
+from dslvm_nb.core.schema import VERSION
 from dslvm_nb.faces import search
 from dslvm_nb.faces.search import frame_for
 
@@ -42,8 +42,8 @@ def answer(model):
 def models(grid, faces):
     views, codes = grid.views(random_state=0), np.column_stack([np.sin(4 * Q), Q**2])
     options = {"latent_dim": 5, "max_iter": 20, "progress": False, "random_state": 0}
-    yield (dslvm := ds.DSLVM(**options).fit(views))
-    yield ds.Controls().fit(dslvm, azimuth=ds.condition_angles(views.conditions)[:, 0])
+    yield (dslvm := ds.DSLVM(**options | {"latent_dim": None}).fit(grid))
+    yield ds.Controls().fit(dslvm, azimuth=ds.condition_angles(dslvm.conditions_)[:, 0])
     yield ds.Gallery().fit(dslvm, grid.images[0])
     yield from (kind(**options).fit(views[:1]) for kind in (ds.GPLVM, ds.BayesianGPLVM, ds.DeepGP))
     yield from (kind(**options).fit(views) for kind in (ds.MRD, ds.HmGPLVM))
