@@ -79,7 +79,7 @@ def test_half_of_the_names_are_used(known, n_views, seen, grid):
     dims, labels = (
         (model.private_dims_[0], names[known][0]) if known == "subjects" else (model.shared_dims_, names[known])
     )
-    assert len(np.unique(model.latent_[:, dims], axis=0)) == len(set(labels))
+    assert len(np.unique(model.latent_[:, dims[0]])) == len(set(labels))
     assert new_light_score(model, grid) > psnr(grid.images[4, [0] * 4], grid.images[4, NEW]).mean() + 6
 
 

@@ -107,7 +107,7 @@ def shared_start(factors: Sequence[Array], q: int, rng: np.random.Generator) -> 
     start = assemble(shared + private_dimensions(factors, shared, q), len(first), len(factors), q)
     return replace(start, mu=start.mu[copies], ties=start.ties[copies])
 
-# %% ../../nbs/latent/03_start.ipynb #eef25c39
+# %% ../../nbs/latent/03_start.ipynb #989d2bd1
 SUBJECT_SHARE = 0.4  # of the latent dimensions, at most, go to the subjects; conditions need more, to be interpolated
 
 
@@ -135,7 +135,9 @@ def named_start(factors: Sequence[Array], ties: Ties, q: int, rng: np.random.Gen
         joined = np.hstack(within) / np.sqrt(len(factors))
         shared = [replace(d, is_condition=True) for d in principal_dimensions(joined, everyone, room, ties.conditions)]
 
-    left = [within_groups(factor, ties.conditions) for factor in factors]
-    free = private_dimensions(left, shared if ties.conditions is None else [], q)
-    private += [d for d in free if d.users[0] not in named]
+    if ties.conditions is not None:
+        left = [within_groups(factor, ties.conditions) for factor in factors]
+        private += [d for d in private_dimensions(left, [], q) if d.users[0] not in named]
+    elif len(factors) > 1:  # a view may vary in ways that are neither shared nor its subject
+        private += private_dimensions(factors, shared + private, q)
     return assemble(shared + private, len(factors[0]), len(factors), q)
