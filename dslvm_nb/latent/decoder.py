@@ -204,7 +204,7 @@ def column_variances(axes: Axes, standardised_residuals: Array) -> Array:
     calibrated: Array = variances * (np.quantile(errors[:, sample] / np.sqrt(variances[sample]), 0.9) / Z_90) ** 2
     return calibrated
 
-# %% ../../nbs/latent/04_decoder.ipynb #01998fb8
+# %% ../../nbs/latent/04_decoder.ipynb #e4ebccca
 NEGLIGIBLE = 1e-5  # a subject with less weight than this is not drawn
 
 
@@ -261,10 +261,14 @@ class Decoder:
     def render(self, X: Array) -> Array:
         """The rows at the latent points `X`, in the view's own units and shape."""
         a = self.subject_weights(X)
+        drawn = np.flatnonzero(a.any(axis=0))
+        if len(drawn) == 1:
+            return self.processes[drawn[0]].axes.render(self.processes[drawn[0]].mean(X))
         rows = np.tile(self.view.origin, (len(X), 1))
-        for s in np.flatnonzero(a.any(axis=0)):
-            process, some = self.processes[s], slice(None) if a[:, s].all() else a[:, s] != 0
-            rows[some] += process.axes.departure(a[some, s, None] * process.mean(X[some]))
+        for s in drawn:
+            process, some = self.processes[s], np.flatnonzero(a[:, s])
+            for i, row in zip(some, process.axes.departure(a[some, s, None] * process.mean(X[some]))):
+                rows[i] += row  # in place, where rows[some] += would copy them twice
         return rows.reshape(-1, *self.view.shape)
 
     def variance(self, X: Array) -> Array:

@@ -126,8 +126,8 @@ def descend(process: Process, target: Target, X: Array) -> Minimum:
             break
     return Minimum(X, error, cost, precision)
 
-# %% ../../nbs/latent/05_embedding.ipynb #11b9549d
-BATCH_ROWS, BATCH_VALUES = 256, 2**24
+# %% ../../nbs/latent/05_embedding.ipynb #eb536154
+BATCH_ROWS, BATCH_VALUES = 256, 2**22
 
 
 def same_holes(missing: Array) -> list[Array]:

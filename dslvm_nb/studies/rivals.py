@@ -36,11 +36,11 @@ from dslvm_nb.studies.protocols import (
 from .sets import SETS, load_group, training_part
 from .study import Record, Study, combinations
 
-# %% ../../nbs/studies/16_rivals.ipynb #29615ea1
+# %% ../../nbs/studies/16_rivals.ipynb #34d9dcc1
 RIVALS: dict[str, Callable[..., LatentModel]] = {
     "GPLVM": partial(GPLVM, max_columns=None, max_iter=50),
     "BGPLVM": partial(BayesianGPLVM, n_inducing=100, max_columns=None, max_iter=50),
-    "DeepGP": partial(DeepGP, n_inducing=100, max_columns=None, max_iter=50),
+    "DeepGP": partial(DeepGP, n_inducing=100, max_columns=30, max_iter=12),
     "hmGPLVM, frobenius": partial(HmGPLVM, penalty="frobenius", weight=0.1, max_columns=30, max_iter=150),
     "hmGPLVM, l21": partial(HmGPLVM, penalty="l21", weight=3, max_columns=30, max_iter=150),
     "hmGPLVM, trace": partial(HmGPLVM, penalty="trace", weight=0.1, max_columns=30, max_iter=150),
