@@ -204,7 +204,7 @@ def column_variances(axes: Axes, standardised_residuals: Array) -> Array:
     calibrated: Array = variances * (np.quantile(errors[:, sample] / np.sqrt(variances[sample]), 0.9) / Z_90) ** 2
     return calibrated
 
-# %% ../../nbs/latent/04_decoder.ipynb #e4ebccca
+# %% ../../nbs/latent/04_decoder.ipynb #888485fe
 NEGLIGIBLE = 1e-5  # a subject with less weight than this is not drawn
 
 
@@ -263,7 +263,8 @@ class Decoder:
         a = self.subject_weights(X)
         drawn = np.flatnonzero(a.any(axis=0))
         if len(drawn) == 1:
-            return self.processes[drawn[0]].axes.render(self.processes[drawn[0]].mean(X))
+            process = self.processes[int(drawn[0])]
+            return process.axes.render(process.mean(X))
         rows = np.tile(self.view.origin, (len(X), 1))
         for s in drawn:
             process, some = self.processes[s], np.flatnonzero(a[:, s])
