@@ -58,12 +58,14 @@ def fit_rows(views: Sequence[Axes], start: Start, training: Training, decoder: s
             warnings.warn(message, stacklevel=5)
     return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result)
 
-# %% ../../nbs/latent/09_dslvm.ipynb #2a69f3e2
+# %% ../../nbs/latent/09_dslvm.ipynb #b90c0eb0
 def look_for_grid(views: Sequence[Axes], data: Data, rng: np.random.Generator) -> Ties:
     """The ties that were given, or those of a whole grid if one is found."""
     factors, known = [axes.factor for axes in views], data.ties
+    if len(views) < 2 or not any(map(is_wide, views)):
+        return known
     first, copies = first_copies(factors)
-    if len(views) < 2 or not any(map(is_wide, views)) or len(first) > MAX_SEARCHED_ROWS:
+    if len(first) > MAX_SEARCHED_ROWS:
         return known
     rows = first if len(first) < len(copies) else slice(None)
     found = discover([f[rows] for f in factors], [array[rows] for array in data.arrays], known.take(rows), rng)
