@@ -24,7 +24,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Text:
     rule = [f":{first}", *(f"{dashes}:" for dashes in rest)]
     return Text("\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body]))
 
-# %% ../../nbs/studies/18_report.ipynb #e1871301
+# %% ../../nbs/studies/18_report.ipynb #478c2e8f
 def pair(score: Record) -> str:
     """PSNR and SSIM in one cell."""
     return f"{score['psnr']:.2f} / {score['ssim']:.3f}"
@@ -46,6 +46,8 @@ def dependability(records: Mapping[str, Record]) -> Text:
 def provenance(*records: Record) -> Text:
     """How some results were measured, folded away."""
     notes = [
-        f"`{r['command']}` took {r['cpu_seconds']} s of CPU ({r['hardware']['cpu']}). {r['method']}" for r in records
+        f"Version {r['software']['dslvm_nb']} recorded this with `{r['command']}`, in {r['cpu_seconds']} s of CPU "
+        f"({r['hardware']['cpu']}). {r['method']}"
+        for r in records
     ]
-    return Text("\n\n".join(['::: {.callout-note collapse="true" title="Method"}', *notes, ":::"]))
+    return Text("\n\n".join(["<details><summary>Method</summary>", *notes, "</details>"]))

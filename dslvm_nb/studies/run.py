@@ -39,9 +39,9 @@ def find_studies() -> dict[str, Study]:
     values = [value for name in names for value in vars(import_module(f"{package.__name__}.{name}")).values()]
     return {study.name: study for study in values if isinstance(study, Study)}
 
-# %% ../../nbs/studies/19_run.ipynb #601916ad
+# %% ../../nbs/studies/19_run.ipynb #86b283b7
 def software() -> dict[str, str]:
-    libraries = ("numpy", "scipy", "autograd", "scikit-learn", "scikit-image", "pillow")
+    libraries = ("dslvm_nb", "numpy", "scipy", "autograd", "scikit-learn", "scikit-image", "pillow")
     return {"python": platform.python_version(), **{library: version(library) for library in libraries}}
 
 
