@@ -15,7 +15,7 @@ from ..core.arrays import Array
 from .face import SCHEMES, Face, Scheme, as_scheme
 from .grid import brief
 
-# %% ../../nbs/data/02_recognise.ipynb #07455e83
+# %% ../../nbs/data/02_recognise.ipynb #657f061a
 SKETCH = np.array(
     [  # x, y, then the landmark there in FG-NET, iBUG and London
         [-1.0, 0.0, 0, 0, 109], [1.0, 0.0, 14, 16, 112],  # edges of the face
@@ -30,6 +30,10 @@ SKETCH = np.array(
     ]
 )  # fmt: skip
 PLACES = dict(zip(SCHEMES, SKETCH[:, 2:].T.astype(int)))
+PLACES["mesh"] = PLACES["mesh478"] = np.array(
+    [127, 356, 136, 365, 152, 70, 300, 55, 285, 33, 263, 133, 362, 4, 98, 327, 2, 61, 291, 0, 17]
+)
+PLACES["dlib70"] = PLACES["ibug68"] + 2
 
 # %% ../../nbs/data/02_recognise.ipynb #ff770552
 MAX_MISFIT = 0.45
