@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
 
 from dslvm_nb import GTM, MDNMapper, MLPMapper, RBFMapper, SampleAverageMapper, SVRMapper, load
+from dslvm_nb.mappers.ranges import WildValues
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -114,6 +115,27 @@ def test_bad_data_is_refused_and_the_last_fit_kept(mapper, arguments, message):
     with pytest.raises(ValueError, match=message):
         mapper.fit(*arguments)
     assert np.array_equal(mapper.predict(0.5), before)
+
+
+@pytest.mark.parametrize("wrong", [[999], [1987], [-999, 999, 999, 1987]])
+def test_wild_labels_are_left_out_with_a_warning(mapper, wrong):
+    q, codes = problem()
+    ages, grid = 40 + 25 * q[:, 0], np.linspace(20, 60, 9)
+    expected = mapper.fit(ages[len(wrong) :], codes[len(wrong) :]).predict(grid)
+    ages[: len(wrong)] = wrong
+    with pytest.warns(WildValues, match=f"Left out {len(wrong)} of 60 rows.*row 0 has {wrong[0]}"):
+        mapper.fit(ages, codes)
+    assert np.array_equal(mapper.predict(grid), expected) and 15 < mapper.q_range_.min() < mapper.q_range_.max() < 65
+
+
+def test_beyond_its_range_a_mapper_goes_straight_on(mapper):
+    q, _ = problem()
+    found = mapper.fit(q, 2 * q[:, 0] + np.random.default_rng(1).normal(0, 0.05, 60)).predict([1.5, 2, 2.5, -2])
+    assert np.isclose(found[1], (found[0] + found[2]) / 2)
+    if isinstance(mapper, SampleAverageMapper | GTM):
+        assert found[0] == found[2]
+    else:
+        np.testing.assert_allclose(found, [3, 4, 5, -4], rtol=0.25)
 
 
 def test_bad_queries_are_refused(mapper):

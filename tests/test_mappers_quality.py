@@ -104,10 +104,16 @@ def test_mdn_density_is_in_the_codes_own_units(rng, tmp_path):
     np.testing.assert_allclose(density, norm.pdf(grid[:, None], means.T, deviations.T) @ weights)
     assert np.isfinite([mdn.log_prob(1e9, 0), mdn.sample(1e9), mdn.mode(-1e9)]).all()
     mdn.save(tmp_path / "mdn.npz")
-    assert np.array_equal(load(tmp_path / "mdn.npz").sample(q), mdn.sample(q))
-    assert not np.array_equal(mdn.sample(q, random_state=1), mdn.sample(q))
+    assert np.array_equal(load(tmp_path / "mdn.npz").sample(q, random_state=1), mdn.sample(q, random_state=1))
     with pytest.raises(ValueError, match="q has 80 rows and codes has 3001"):
         mdn.log_prob(q, grid)
+
+
+def test_a_seeded_mdn_repeats_its_sequence_of_new_draws(rng):
+    q, b = rng.normal(size=(2, 40))
+    mdn = MDNMapper(1, n_hidden=2, decay=3, max_iter=3, random_state=0)
+    first, again = ([fitted.sample(0.5) for _ in range(5)] for fitted in (mdn.fit(q, b) for _ in range(2)))
+    assert len(set(first)) == 5 and first == again
 
 
 def test_gtm_unrolls_a_sheet(rng, tmp_path):

@@ -9,8 +9,8 @@ __all__ = ['FORMAT', 'VERSION', 'SCHEMA', 'Kind']
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-# %% ../../nbs/core/09_schema.ipynb #9d2a77e0
-FORMAT, VERSION = "dslvm_nb", 3
+# %% ../../nbs/core/09_schema.ipynb #ea73cb39
+FORMAT, VERSION = "dslvm_nb", 4
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ _LATENT_KINDS = {
     "Keys": Kind("controls.retrieval.Keys", "views condition subject pattern shading"),
 }
 
-# %% ../../nbs/core/09_schema.ipynb #175acaed
-_MAPPER = "q_units_ code_units_ flat_codes_ n_rows_ n_features_in_ q_names_"
+# %% ../../nbs/core/09_schema.ipynb #f09575c7
+_MAPPER = "q_units_ code_units_ flat_codes_ n_rows_ n_features_in_ q_names_ q_range_"
 
 _MAPPER_KINDS = {
     "SampleAverageMapper": Kind(

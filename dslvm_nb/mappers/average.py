@@ -34,7 +34,7 @@ def look_up(cells: Array, occupied: Array, means: Array) -> Array:
     """The mean of the nearest occupied cell."""
     return np.asarray(means[KDTree(occupied).query(cells)[1]])
 
-# %% ../../nbs/mappers/03_average.ipynb #3a308297
+# %% ../../nbs/mappers/03_average.ipynb #da7b467a
 class SampleAverageMapper(Mapper):
     """The mean code in each of `n_intervals` equal intervals of each attribute.
 
@@ -57,5 +57,5 @@ class SampleAverageMapper(Mapper):
         self.n_intervals_, self.limits_ = search({"n_intervals": counts}, score)["n_intervals"], limits
         self.cells_, self.means_ = cell_means(cell_of(x, limits, self.n_intervals_), y)
 
-    def _predict(self, x: Array) -> Array:
+    def _predict_anywhere(self, x: Array) -> Array:
         return look_up(cell_of(x, self.limits_, self.n_intervals_), self.cells_, self.means_)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['column_units', 'standardise', 'restore', 'as_floats', 'as_table', 'as_rows', 'group_labels', 'Mapper']
 
-# %% ../../nbs/mappers/01_base.ipynb #8c05c5c6
+# %% ../../nbs/mappers/01_base.ipynb #ac396e87
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 from ..core.arrays import Array, column_names
 from ..core.checks import check_finite, check_fitted, learned
 from ..core.estimator import Model
+from .ranges import continued, tame_rows
 
 # %% ../../nbs/mappers/01_base.ipynb #4257a017
 def column_units(table: Array) -> Array:
@@ -79,7 +80,7 @@ def group_labels(groups: ArrayLike, n_rows: int, used: Array) -> Array:
         raise ValueError("groups puts every row in one group, so none can be held out. Leave groups out.")
     return labels
 
-# %% ../../nbs/mappers/01_base.ipynb #c595ea02
+# %% ../../nbs/mappers/01_base.ipynb #3e45cd7a
 class Mapper(RegressorMixin, Model):  # type: ignore[misc]
     """A map from attributes `q` to typical `codes`, of any widths and in any units."""
 
@@ -101,16 +102,27 @@ class Mapper(RegressorMixin, Model):  # type: ignore[misc]
         # Rounding makes rows that are equal but for the last bit equal, in any units.
         self._fit(standardise(x, q_units).round(10), standardise(y, code_units).round(10), labels)
         self.q_units_, self.code_units_, self.flat_codes_ = q_units, code_units, targets.ndim == 1
+        self.q_range_ = np.stack([x.min(axis=0), x.max(axis=0)])
         (self.n_rows_, self.n_features_in_), self.q_names_ = x.shape, column_names(q)
         return self
 
     def predict(self, q: ArrayLike) -> Array:
         """The typical code for each row of `q`; a single value or row gives a single code."""
         x, single = self._inputs(q)
-        return self._codes(self._predict(x), single)
+        return self._codes(self._predict_anywhere(x), single)
 
     def _training_rows(self, x: Array, y: Array) -> Array:
-        return np.lexsort([*y.T[:3], *x.T])  # sorted, so that the order in which rows arrive changes nothing
+        rows = np.lexsort([*y.T[:3], *x.T])  # sorted, so that the order in which rows arrive changes nothing
+        return np.asarray(rows[self._usable(x, y)[rows]])
+
+    def _usable(self, x: Array, y: Array) -> Array:
+        return tame_rows(x)
+
+    def _limits(self) -> Array:
+        return standardise(self.q_range_, self.q_units_).round(10)
+
+    def _predict_anywhere(self, x: Array) -> Array:
+        return continued(self._predict, x, self._limits())
 
     def _code_units(self, y: Array) -> Array:
         return column_units(y)

@@ -79,7 +79,7 @@ def train_gtm(y: Array, latent_dim: int, n_centres: int, decay: float) -> Iterat
             return
         (W, variance), before = gtm_step(y, responsibilities(terms), Phi, variance, penalties), objective
 
-# %% ../../nbs/mappers/11_gtm.ipynb #6690aedd
+# %% ../../nbs/mappers/11_gtm.ipynb #2797d80a
 class GTM(Mapper):
     """A curve (`latent_dim=1`) or a sheet (2) through the codes, found without labels by at most `max_iter` EM steps.
 
@@ -129,6 +129,9 @@ class GTM(Mapper):
         log_p = log_sum_exp(self._log_nodes(self._standardised(X)[0]))
         return float(log_p.mean() - np.log(self.code_units_[1, self.code_units_[1] > 0]).sum())
 
+    def _usable(self, x: Array, y: Array) -> Array:
+        return super()._usable(x, y) if self._labelled else np.ones(len(x), bool)
+
     def _code_units(self, y: Array) -> Array:
         check_choice("same_units", self.same_units, [True, False])
         mean, scale = column_units(y)
@@ -156,7 +159,7 @@ class GTM(Mapper):
         placement = RBFMapper(random_state=self.random_state)
         self.placement_ = placement.fit(x, self._embed(y), groups) if self._labelled else None
 
-    def _predict(self, x: Array) -> Array:
+    def _predict_anywhere(self, x: Array) -> Array:
         assert self.placement_ is not None
         return self._curve(np.clip(self.placement_.predict(x), -1, 1))
 

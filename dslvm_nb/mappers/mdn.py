@@ -6,9 +6,9 @@
 __all__ = ['LEAST_VARIANCE', 'mdn_features', 'mdn_mixture', 'mdn_penalties', 'Problem', 'mdn_objective', 'mdn_problem',
            'mdn_scales', 'train_mdn', 'trained_mixture', 'within_fences', 'forgiving_log_density', 'MDNMapper']
 
-# %% ../../nbs/mappers/10_mdn.ipynb #92b900cd
+# %% ../../nbs/mappers/10_mdn.ipynb #5935f31b
 from collections.abc import Collection
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import autograd.numpy as anp
@@ -31,6 +31,7 @@ from dslvm_nb.mappers.mixtures import (
     mixture_sample,
 )
 from .mlp import first_layer, hidden
+from .ranges import continued
 from .validation import candidates, search, splits
 
 # %% ../../nbs/mappers/10_mdn.ipynb #abd341c0
@@ -143,7 +144,7 @@ def forgiving_log_density(mixture: Mixture, y: Array) -> Array:
     wider = [mixture._replace(log_variances=mixture.log_variances + np.log(factor)) for factor in (1, 5, 25)]
     return log_sum_exp(np.column_stack([log_density(each, y) for each in wider]) + np.log([0.9, 0.05, 0.05]))
 
-# %% ../../nbs/mappers/10_mdn.ipynb #b2ea2470
+# %% ../../nbs/mappers/10_mdn.ipynb #814f11ba
 class MDNMapper(Mapper):
     """A network that maps attributes to a mixture of Gaussians with diagonal covariances.
 
@@ -168,13 +169,13 @@ class MDNMapper(Mapper):
     def mode(self, q: ArrayLike) -> Array:
         """The most probable code for each row of `q`: on one branch, where the mean may fall between two."""
         x, single = self._inputs(q)
-        return self._codes(self._widen(mixture_mode(trained_mixture(self.weights_, x))), single)
+        return self._codes(self._widen(mixture_mode(self._mixture(x))), single)
 
     def sample(self, q: ArrayLike, random_state: RandomState = None) -> Array:
         """One random code for each row of `q`. The seed is `random_state`, or else the mapper's own."""
         x, single = self._inputs(q)
-        rng = as_generator(self.random_state if random_state is None else random_state)
-        return self._codes(self._widen(mixture_sample(trained_mixture(self.weights_, x), rng)), single)
+        rng = self._rng if random_state is None else as_generator(random_state)
+        return self._codes(self._widen(mixture_sample(self._mixture(x), rng)), single)
 
     def log_prob(self, q: ArrayLike, codes: ArrayLike) -> Array:
         """log p(code | q) for each pair of rows, in the codes' own units. A single `q` or code serves every row.
@@ -186,21 +187,30 @@ class MDNMapper(Mapper):
         if len(x) != len(table) and 1 not in (len(x), len(table)):
             raise ValueError(f"q has {len(x)} rows and codes has {len(table)}. Pass as many of each, or a single one.")
         y = standardise(table, self.code_units_)[:, self.varies_]
-        log_p = log_density(trained_mixture(self.weights_, x), y) - np.log(self.code_units_[1, self.varies_]).sum()
+        log_p = log_density(self._mixture(x), y) - np.log(self.code_units_[1, self.varies_]).sum()
         result: Array = log_p[0] if single_q and single_code else log_p
         return result
 
     def components(self, q: ArrayLike) -> tuple[Array, Array, Array]:
         """The weights `(n, K)`, and the means and standard deviations `(n, K, d)` in the codes' own units."""
         x, single = self._inputs(q)
-        log_weights, means, log_variances = trained_mixture(self.weights_, x)
+        log_weights, means, log_variances = self._mixture(x)
         deviations = self._widen(np.exp(log_variances / 2)) * self.code_units_[1]
         rows = 0 if single else slice(None)
         return np.exp(log_weights)[rows], restore(self._widen(means), self.code_units_)[rows], deviations[rows]
 
-    def _training_rows(self, x: Array, y: Array) -> Array:
-        rows = super()._training_rows(x, y)
-        return np.asarray(rows[within_fences(y)[rows]])
+    def _usable(self, x: Array, y: Array) -> Array:
+        return np.asarray(super()._usable(x, y) & within_fences(y))
+
+    def _mixture(self, x: Array) -> Mixture:
+        """Beyond the training range the means go straight on, and the weights and variances stay as they were."""
+        limits = self._limits()
+        means = continued(lambda rows: trained_mixture(self.weights_, rows).means, x, limits)
+        return trained_mixture(self.weights_, np.clip(x, *limits))._replace(means=means)
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return as_generator(self.random_state)
 
     def _fit(self, x: Array, y: Array, groups: Array | None) -> None:
         options = {
@@ -227,6 +237,7 @@ class MDNMapper(Mapper):
         result = train(x, y, **best, max_iter=max_iter, tol=1e-3)
         self.n_components_, self.n_hidden_, self.decay_ = best["n_components"], best["n_hidden"], best["decay"]
         self.weights_, self.varies_, self.n_iter_ = result.params, varies, len(result.history) - 1
+        self.__dict__.pop("_rng", None)  # a new fit starts its samples afresh
 
     def _widen(self, y: Array) -> Array:
         """Put back, as zeros, the constant columns that the network never sees."""
@@ -234,5 +245,5 @@ class MDNMapper(Mapper):
         wide[..., self.varies_] = y
         return wide
 
-    def _predict(self, x: Array) -> Array:
-        return self._widen(mixture_mean(trained_mixture(self.weights_, x)))
+    def _predict_anywhere(self, x: Array) -> Array:
+        return self._widen(mixture_mean(self._mixture(x)))
