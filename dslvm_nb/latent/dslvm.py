@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['MAX_EXACT_ROWS', 'MOSTLY_NOISE', 'USUAL_LATENT_DIM', 'MAX_LATENT_DIM', 'FOR_ROWS', 'FOR_GRIDS', 'MAX_GRID_SIDE',
-           'MAX_INDUCING', 'SMALL_MATRICES', 'is_wide', 'fit_rows', 'look_for_grid', 'grid_room', 'training_options',
-           'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
+           'PAPER_DIVERSITY', 'MAX_INDUCING', 'SMALL_MATRICES', 'is_wide', 'fit_rows', 'look_for_grid', 'grid_room',
+           'training_options', 'fit_as_grid', 'fit_as_rows', 'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
 
 # %% ../../nbs/latent/09_dslvm.ipynb #c1df1e86
 import warnings
@@ -29,7 +29,7 @@ from .start import first_copies, named_start, pca_start, shared_start, subject_r
 from .views import Axes
 from ..ties.discovery import MAX_SEARCHED_ROWS, Ties, discover
 
-# %% ../../nbs/latent/09_dslvm.ipynb #48d74238
+# %% ../../nbs/latent/09_dslvm.ipynb #4c46c9ae
 MAX_EXACT_ROWS = 2000
 MOSTLY_NOISE = 0.9  # of a view's variance
 
@@ -55,7 +55,7 @@ def fit_rows(views: Sequence[Axes], start: Start, training: Training, decoder: s
             decoders.append(Decoder.of(sparse_process(axes, mu, optimum.S, fitted, shared, private)))
         if not used.any() or fitted.noise > MOSTLY_NOISE:
             message = f"View {v} was explained as noise alone. It may have no structure, or need a larger latent_dim."
-            warnings.warn(message, stacklevel=5)
+            warnings.warn(message, stacklevel=6)
     return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result)
 
 # %% ../../nbs/latent/09_dslvm.ipynb #b90c0eb0
@@ -103,35 +103,50 @@ def training_options(model: "DSLVM", usual: Training) -> Training:
         model.progress,
     )
 
-# %% ../../nbs/latent/09_dslvm.ipynb #837db926
+# %% ../../nbs/latent/09_dslvm.ipynb #50b912b2
 MAX_GRID_SIDE = 2000  # subjects in a view, or conditions
 
 
-def fit_data(model: "DSLVM", data: Data) -> tuple[Fit, Ties]:
-    """What a model with these options learns from the data, and the ties that it used."""
-    rng, q, ties, views = as_generator(model.random_state), model.latent_dim or USUAL_LATENT_DIM, data.ties, []
-    if not ties.is_grid:
-        views = data.axes()
-        ties = look_for_grid(views, data, rng) if model.tie and q > len(views) else ties
-
+def fit_as_grid(model: "DSLVM", data: Data, ties: Ties) -> Fit | None:
+    """The grid's form of the model, or None if it does not apply."""
     subjects = [labels for labels in ties.subjects if labels is not None]
-    if ties.is_grid and ties.conditions is not None and model.decoder != "sparse":
-        room = grid_room(subjects, q, may_grow=model.latent_dim is None and data.ties.is_grid)
-        if room.curved > 0 and max(labels.max() for labels in (*subjects, ties.conditions)) < MAX_GRID_SIDE:
-            data.check_grid_size(subjects, ties.conditions)
-            training = training_options(model, FOR_GRIDS)
-            return fit_grid(data.views, data.arrays, subjects, ties.conditions, room, training), ties
+    if not ties.is_grid or ties.conditions is None or model.decoder == "sparse":
+        return None
+    may_grow = model.latent_dim is None and data.ties.is_grid
+    room = grid_room(subjects, model.latent_dim or USUAL_LATENT_DIM, may_grow)
+    if room.curved <= 0 or max(labels.max() for labels in (*subjects, ties.conditions)) >= MAX_GRID_SIDE:
+        return None
+    data.check_grid_size(subjects, ties.conditions)
+    return fit_grid(data.views, data.arrays, subjects, ties.conditions, room, training_options(model, FOR_GRIDS))
 
-    views, training = views or data.axes(), training_options(model, FOR_GRIDS if ties.is_grid else FOR_ROWS)
-    check_rows_size(len(data.arrays[0]), len(views), q, training.n_inducing, model.decoder)
-    factors = [axes.factor for axes in views]
+# %% ../../nbs/latent/09_dslvm.ipynb #ea46d64c
+def fit_as_rows(model: "DSLVM", views: Sequence[Axes], ties: Ties, rng: np.random.Generator) -> Fit:
+    """Algorithm 1, from the start that the ties and the options call for."""
+    factors, q = [axes.factor for axes in views], model.latent_dim or USUAL_LATENT_DIM
+    training = training_options(model, FOR_GRIDS if ties.is_grid else FOR_ROWS)
+    check_rows_size(len(factors[0]), len(views), q, training.n_inducing, model.decoder)
     if not ties.is_empty:
         start = named_start(factors, ties, q, rng)
+    elif model.start == "pca":
+        start = pca_start(factors, q)
     else:
-        start = pca_start(factors, q) if model.start == "pca" else shared_start(factors, q, rng)
-    return fit_rows(views, start, training, model.decoder), ties
+        start = shared_start(factors, q, rng)
+    return fit_rows(views, start, training, model.decoder)
 
-# %% ../../nbs/latent/09_dslvm.ipynb #c65c59c0
+# %% ../../nbs/latent/09_dslvm.ipynb #8185a50b
+def fit_data(model: "DSLVM", data: Data) -> tuple[Fit, Ties]:
+    """What a model with these options learns from the data, and the ties that it used."""
+    rng, ties, views = as_generator(model.random_state), data.ties, []
+    if not ties.is_grid:
+        views = data.axes()
+        if model.tie and (model.latent_dim or USUAL_LATENT_DIM) > len(views):
+            ties = look_for_grid(views, data, rng)
+    return fit_as_grid(model, data, ties) or fit_as_rows(model, views or data.axes(), ties, rng), ties
+
+# %% ../../nbs/latent/09_dslvm.ipynb #e500c0cb
+PAPER_DIVERSITY = 0.5
+
+
 class DSLVM(SharedModel):
     """The diversified shared latent variable model of Xiong et al. (2021), for a grid of photos or any number of views.
 
@@ -189,10 +204,10 @@ class DSLVM(SharedModel):
 
     @classmethod
     def paper(cls, latent_dim: int | None = USUAL_LATENT_DIM, **options: Any) -> Self:
-        """The model as printed: every option of ours is off. The paper gives no lambda: it is 1 unless you say."""
+        """The model as printed: every option of ours is off. The paper gives no lambda: it is 0.5 unless you say."""
         printed = {"diversity_on": "latent", "diversity_form": "printed"} if options.get("diversity") != 0 else {}
         plain = {"start": "pca", "tie": False, "max_columns": None, "row_variances": True, "decoder": "sparse"}
-        return cls(latent_dim, **{**printed, **plain, "residual": False, **options})
+        return cls(latent_dim, **{**printed, **plain, "residual": False, "diversity": PAPER_DIVERSITY, **options})
 
     def fit(
         self,
