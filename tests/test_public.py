@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from dslvm_nb.data import public
-from dslvm_nb.data.public import PublicSet, find_folder, read_oil
+from dslvm_nb.data.public import PublicSet, Remote, find_folder, read_oil
 from dslvm_nb.data.read_grid import read_grid
 
 
@@ -67,8 +67,8 @@ def serve(tmp_path, monkeypatch):
 
     def offer(body, kind="zip", checksum="", status=200, length=None):
         server.body, server.status, server.length, server.n_requests = body, status, length, 0
-        url = f"http://127.0.0.1:{server.server_port}/toy.{kind}"
-        public.PUBLIC_SETS["toy"] = PublicSet("read_grid", "For tests only.", url, checksum)
+        url = f"http://127.0.0.1:{server.server_port}/8541961"  # like London's, with no ending
+        public.PUBLIC_SETS["toy"] = PublicSet("read_grid", "For tests only.", [Remote(f"toy.{kind}", url, checksum)])
         return server
 
     yield offer
