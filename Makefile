@@ -10,7 +10,7 @@ PIP_INSTALL := $(PY) -m pip install --quiet --disable-pip-version-check
 # Notebook kernels and Quarto look for `python` on the PATH.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint site test-site lab export bench studies
+.PHONY: help demo test lint site test-site readme lab export bench studies
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -33,8 +33,11 @@ site: $(DEV) ## Run every notebook and build the site in _site
 test-site: site ## Drive the built site and JupyterLab in Chromium
 	$(PY) -m pytest tests/site
 
-lab: $(DEV) ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab nbs
+readme: $(DEV) ## Run the front page, and write README.md from it
+	$(PY) site/readme.py
+
+lab: $(DEV) ## Open the book in JupyterLab, which then saves notebooks without their outputs
+	$(BIN)/jupyter lab --config $(CURDIR)/site/lab_config.py nbs
 
 # Export alone would leave behind the module of a notebook that was renamed or removed.
 export: $(DEV) ## Format the notebooks, clear their outputs, and regenerate dslvm_nb/

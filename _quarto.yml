@@ -1,4 +1,9 @@
-# The site's options. site/build.py renders an executed copy of nbs/, whose stub _quarto.yml points here.
+# The site's options. site/build.py copies this file beside an executed copy of nbs/, and renders that.
+project:
+  type: website
+  resources: [katex/]
+metadata-files: [sidebar.yml]
+
 website:
   title: dslvm_nb
   description: Change one thing about a picture and leave the rest alone.
@@ -12,9 +17,10 @@ website:
     logo: _theme/icon.svg
     logo-alt: A ball lit from one side
     collapse-below: md
+    pinned: true
     left:
       - { text: Quick start, href: guides/01_quick_start.ipynb }
-      - { text: The book, href: gp/01_kernel.ipynb }
+      - { text: The book, href: guides/00_prerequisites.ipynb }
       - { text: API, href: reference/05_api.ipynb }
   sidebar:
     style: floating
@@ -30,4 +36,6 @@ format:
     code-copy: hover
     code-summary: Show the code
     fig-align: center
-    grid: { sidebar-width: 280px, body-width: 900px, margin-width: 220px }
+    lightbox: true
+    include-after-body: _theme/page.html
+    grid: { sidebar-width: 250px, body-width: 900px, margin-width: 190px }

@@ -1,4 +1,4 @@
+# Read only by nbdev-docs, which would render the notebooks without running them. The site's options are in ../_quarto.yml.
 project:
   type: website
-  resources: [katex/]
-metadata-files: [../_quarto.yml, sidebar.yml]
+  pre-render: python -c "raise SystemExit('Build the site with make site.')"

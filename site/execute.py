@@ -6,13 +6,15 @@ import json
 import os
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
-from layout import CACHE, NBS, PICTURE, ROOT, all_pages
+from layout import CACHE, NBS, PICTURE, READ_THE_BOOK, ROOT, all_pages
 from nbclient import NotebookClient
 
 PACKAGE = ROOT / "dslvm_nb"
+INSTALLED = CACHE / "installed"  # the wheel that the site offers
 UNUSED = {"__pycache__", "out"}  # folders that no notebook reads; the guides write their results in out
 
 
@@ -42,7 +44,9 @@ def dependencies(code: str) -> set[Path]:
         found |= {NBS / page for page in all_pages()}
     if "tests" in code or "import_module" in code:
         found |= files_under(ROOT / "tests") | package  # loading a saved file imports whatever it names
-    return found | {path for path in files_under(NBS) if path.suffix not in (".ipynb", ".scss") and path != PICTURE}
+    return found | {
+        path for path in files_under(NBS) if path.suffix not in (".ipynb", ".scss", ".html") and path != PICTURE
+    }
 
 
 def fingerprint(sources: list[str]) -> str:
@@ -54,10 +58,12 @@ def fingerprint(sources: list[str]) -> str:
     return digest.hexdigest()
 
 
-def run(notebook: nbformat.NotebookNode, folder: Path) -> None:
+def run(notebook: nbformat.NotebookNode, folder: Path, package: Path = ROOT) -> None:
+    """Run a notebook in `folder`, with the dslvm_nb that is in `package`."""
     # Without DSLVM_DATA no page can show a picture from a data set that may not be redistributed.
     env = {name: value for name, value in os.environ.items() if name != "DSLVM_DATA"}
     env |= {"MATPLOTLIBRC": str(NBS / "_theme"), "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    env["PYTHONPATH"] = str(package)
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
     options = ["--InlineBackend.figure_formats=retina", "--log-level=ERROR"]
     client = NotebookClient(notebook, kernel_name="python3", extra_arguments=options, store_widget_state=False)
@@ -74,7 +80,8 @@ def executed(page: Path) -> nbformat.NotebookNode:
             cell.outputs = nbformat.from_dict(shown)
     elif cells:
         print(f"running {page}", flush=True)
-        run(notebook, (NBS / page).parent)
+        with tempfile.TemporaryDirectory() as elsewhere:  # as a reader runs it, outside any clone
+            run(notebook, (NBS / page).parent if page in READ_THE_BOOK else Path(elsewhere), INSTALLED)
         saved.parent.mkdir(parents=True, exist_ok=True)
         saved.with_suffix(".part").write_text(json.dumps({key: [cell.outputs for cell in cells]}))
         saved.with_suffix(".part").replace(saved)

@@ -3,37 +3,66 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-NBS, STAGE, SITE = ROOT / "nbs", ROOT / "_proc", ROOT / "_site"
+NBS, STAGE, SITE = ROOT / "nbs", ROOT / "_stage", ROOT / "_site"
 TOOLS, CACHE = ROOT / ".tools", ROOT / ".site_cache"
-PICTURE = NBS / "_theme" / "readme.jpg"  # the README's, which the build writes
+PICTURE = NBS / "_theme" / "readme.jpg"
 
-SECTIONS = {
-    "guides": "Start here",
-    "gp": "1. Gaussian processes",
-    "latent": "2. Shared and private factors",
-    "ties": "2a. Rows without names",
-    "pictures": "2b. Keeping a photo's detail",
-    "baselines": "2c. The baselines",
-    "controls": "2d. Controls and search",
-    "mappers": "3. Attribute mappers",
-    "faces": "4. Editing faces",
-    "studies": "5. Results",
-    "data": "A. Reading",
-    "render": "B. Rendering",
-    "core": "C. Fitting and saving",
-    "explore": "D. Plots and widgets",
-    "": "E. The package's surface",
-    "reference": "Reference",
+FRONT_PAGE, SOURCE_PAGE = Path("index.ipynb"), Path("reference/08_source.ipynb")
+PAPERS_PAGE, API_PAGE = Path("reference/03_papers.ipynb"), Path("reference/05_api.ipynb")
+READ_THE_BOOK = {PAPERS_PAGE, Path("reference/04_errata.ipynb")}  # these gather their text from the other notebooks
+
+# Each section lists the starts of its pages' paths. A page belongs to the first section that it matches.
+MAIN_PATH = {
+    "Start here": "guides/00 guides/01",
+    "1. Gaussian processes": "gp/0",
+    "2. The paper's model": "paper/",
+    "3. Attribute mappers": "mappers/0",
+    "4. Editing faces": "faces/0",
 }
-FRONT_PAGE = Path("index.ipynb")
+GUIDES = {"Guides": "guides/"}
+EXTENSIONS = {
+    "Gradients and fast forms": "gp/",
+    "Our shared model": "latent/ ties/",
+    "Keeping a photo's detail": "pictures/",
+    "The baselines": "baselines/",
+    "Controls and search": "controls/",
+    "More on mappers": "mappers/",
+    "More on faces": "faces/",
+}
+RESULTS = {"Results": "studies/0 studies/23 studies/30 studies/40"}
+REFERENCE = {"Reference": "reference/"}
+SOURCE = {
+    "Reading files": "data/",
+    "Rendering heads and chairs": "render/",
+    "Fitting and saving": "core/ api",
+    "Plots and widgets": "explore/",
+    "Running the studies": "studies/",
+}
 
 
-def section(page: Path) -> str:
-    """A page's key in `SECTIONS`. Pages in any other folder go with those at the top of nbs/."""
-    return page.parts[0] if page.parts[0] in SECTIONS else ""
+def sections() -> dict[str, list[Path]]:
+    """Every notebook but the front page, relative to nbs/, under its section's title and in reading order."""
+    paths = (path.relative_to(NBS) for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+    left, found = sorted(set(paths) - {FRONT_PAGE}), {}
+    for title, starts in (MAIN_PATH | GUIDES | RESULTS | EXTENSIONS | REFERENCE | SOURCE).items():
+        found[title] = [page for start in starts.split() for page in left if page.as_posix().startswith(start)]
+        left = [page for page in left if page not in found[title]]
+    if left:
+        raise ValueError(f"Give these notebooks a section in site/layout.py: {', '.join(map(str, left))}")
+    return found
 
 
 def all_pages() -> list[Path]:
-    """Every notebook, relative to nbs/, in reading order."""
-    pages = (path.relative_to(NBS) for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
-    return sorted(pages, key=lambda page: (page != FRONT_PAGE, list(SECTIONS).index(section(page)), page))
+    return [FRONT_PAGE, *(page for pages in sections().values() for page in pages)]
+
+
+def sidebar() -> list[dict]:
+    """The sidebar, as Quarto takes it. The pages of SOURCE are reached through the Source page alone."""
+    pages = sections()
+
+    def listed(part: dict[str, str]) -> list[dict]:
+        return [{"section": title, "contents": [page.as_posix() for page in pages[title]]} for title in part]
+
+    extensions = {"section": "Extensions", "contents": listed(EXTENSIONS)}
+    front = {"text": "Front page", "href": FRONT_PAGE.name}
+    return [front, *listed(MAIN_PATH), "---", *listed(GUIDES), extensions, *listed(RESULTS | REFERENCE)]

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 import yaml
-from layout import FRONT_PAGE, section
+from layout import FRONT_PAGE
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell, new_notebook, new_raw_cell
+from nbformat.v4 import new_notebook, new_raw_cell
 from PIL import Image
 
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(default_exp|exports|exporti|export|hide|readme)\b.*\n?", re.M)
@@ -42,6 +42,8 @@ def static_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
         if len(data.get("image/png", "")) > 200_000:
             data["image/jpeg"] = base64.b64encode(as_jpeg(data.pop("image/png"))).decode()
             output.metadata["image/jpeg"] = output.metadata.pop("image/png", {})
+        if "text/markdown" in data:
+            data["text/markdown"] = with_heading_ids(data["text/markdown"])
         kept.append(output)
     return kept
 
@@ -51,34 +53,46 @@ def only_imports(source: str) -> bool:
     return starts_with_import and all(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.parse(source).body)
 
 
-def exported(source: str) -> str:
-    """An exported cell, marked as such, and folded if it is too long to read in passing."""
-    names = ", ".join(re.findall(r"^(?:class|def) (\w+)", source, re.M))
-    is_long = source.count("\n") >= 40 and "#| code-" not in source
-    return "#| classes: exported\n" + f"#| code-fold: true\n#| code-summary: The source of {names}\n" * is_long + source
+def with_heading_ids(text: str) -> str:
+    """Give each heading the id that JupyterLab gives it, so that one link serves both."""
+
+    def label(match: re.Match[str]) -> str:
+        if not match[1]:  # a block of code, whose comments are no headings
+            return match[0]
+        name = re.sub(r'[`*$"\\]', "", match[1]).replace(" ", "-")
+        return f'{match[0]} {{id="{name}"}}'
+
+    return re.sub(r"^```[\s\S]*?^```|^##+ (.*)", label, text, flags=re.M)
+
+
+def shown_code(cell: NotebookNode, page: Path) -> str:
+    """A code cell with Quarto's options for it. Every cell stays in its place, folded if it teaches nothing."""
+    marks, source = directives(cell), NBDEV_DIRECTIVE.sub("", cell.source)
+    options = {"classes": "exported"} if marks & {"export", "exports", "exporti"} else {}
+    if page != FRONT_PAGE:  # whose examples stand alone
+        source = source.replace("#| echo: false", "#| code-fold: true")
+    is_plumbing = marks & {"export", "exporti", "hide"} and not only_imports(source)
+    if is_plumbing and "#| code-" not in source:
+        names = ", ".join(re.findall(r"^(?:class|def) (\w+)", source, re.M))
+        options |= {"code-fold": "true"} | ({"code-summary": f"The source of {names}"} if names else {})
+    if caption := re.search(r"^#\| fig-cap: (.*)", source, re.M):
+        options["fig-alt"] = caption[1].replace("$", "")
+    return "".join(f"#| {name}: {value}\n" for name, value in options.items()) + source
 
 
 def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
-    """The notebook with a title block, an anchor on each cell of prose, and its plumbing folded away at the end."""
+    """The notebook with a title block, an anchor on each cell of prose, and outputs that need no kernel."""
     title, summary, rest = heading(notebook)
     options = {"title": title, "subtitle": summary} | ({"toc": False} if page == FRONT_PAGE else {})
-    cells, plumbing = [new_raw_cell(f"---\n{yaml.safe_dump(options)}---")], []
+    cells = [new_raw_cell(f"---\n{yaml.safe_dump(options)}---")]
     notebook.cells[0].source = rest
     for cell in notebook.cells:
-        marks, source = directives(cell), NBDEV_DIRECTIVE.sub("", cell.source)
         if cell.cell_type == "markdown":
-            cell.source = f"```{{=html}}\n<a id='at-{cell.id}'></a>\n```\n\n{cell.source}"
-        elif cell.cell_type == "code":
-            if marks & {"hide", "readme"} or not source.strip():
-                continue
-            is_guide = page == FRONT_PAGE or section(page) == "guides"
-            if marks & {"export", "exporti"} or (only_imports(source) and not is_guide):
-                plumbing.append(re.sub(r"^#\|.*\n", "", source, flags=re.M))
-                continue
-            cell.source = exported(source) if "exports" in marks else source
-            cell.outputs, cell.execution_count, cell.metadata = static_outputs(cell.outputs), None, {}
+            cell.source = f"```{{=html}}\n<a id='at-{cell.id}'></a>\n```\n\n{with_heading_ids(cell.source)}"
+        elif "default_exp" in directives(cell) or (page == FRONT_PAGE and "hide" in directives(cell)):
+            continue
+        else:
+            cell.source, cell.outputs = shown_code(cell, page), static_outputs(cell.outputs)
+            cell.execution_count, cell.metadata = None, {}
         cells.append(cell)
-    if plumbing:
-        fold = '::: {.callout-note collapse="true" appearance="minimal" title="This page\'s imports and plumbing"}'
-        cells.append(new_markdown_cell("\n".join([fold, "````python", "\n\n".join(plumbing), "````", ":::"])))
     return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})

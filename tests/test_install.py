@@ -12,6 +12,7 @@ from PIL import Image
 
 from dslvm_nb import load
 from dslvm_nb.render.heads import head_grid
+from dslvm_nb.studies.study import RESULTS
 
 ROOT = Path(__file__).parents[1]
 BUILD_INPUTS = ["pyproject.toml", "setup.py", "settings.ini", "MANIFEST.in", "README.md", ".gitignore"]
@@ -57,10 +58,12 @@ def photos(tmp_path_factory):
 def test_installed_package_runs_the_command(distribute, photos, tmp_path):
     source, installed, out = tmp_path / "source", tmp_path / "installed", tmp_path / "out"
     shutil.copytree(ROOT / "dslvm_nb", source / "dslvm_nb", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / RESULTS, source / RESULTS)
     for name in BUILD_INPUTS:
         shutil.copy(ROOT / name, source)
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", installed, distribute(source))
-    assert files_in(installed / "dslvm_nb") == files_in(ROOT / "dslvm_nb")
+    records = {"studies/results" / path for path in files_in(ROOT / RESULTS)}
+    assert files_in(installed / "dslvm_nb") == files_in(ROOT / "dslvm_nb") | records
 
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
     home = run(sys.executable, "-c", "import dslvm_nb; print(dslvm_nb.__file__)", **outside)

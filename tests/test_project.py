@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -58,12 +59,27 @@ def test_package_is_what_the_notebooks_export(tmp_path):
     assert not differing, f"Run `make export`: {differing}"
 
 
-def test_notebooks_hold_no_outputs():
-    notebooks = [path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts]
-    executed = [
-        path.name for path in notebooks if any(c.get("outputs") for c in json.loads(path.read_bytes())["cells"])
-    ]
-    assert notebooks and not executed, f"Run `make export`: {executed}"
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_notebooks_are_committed_without_outputs():
+    """Only what git is about to keep counts, so a reader may run and save a notebook in any editor."""
+    found = subprocess.run(["git", "grep", "--cached", "-l", '"output_type"', "nbs"], cwd=ROOT, capture_output=True)
+    assert found.returncode == 1, f"Run `make export` and add these again: {found.stdout + found.stderr}"
+
+
+def test_notebooks_use_no_markup_that_only_quarto_reads():
+    for path in ROOT.glob("nbs/**/*.ipynb"):
+        cells = json.loads(path.read_bytes())["cells"]
+        prose = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+        assert not re.findall(r"^:::|\{#\w|\)\{fig-", prose, re.M), path
+
+
+@pytest.mark.parametrize("command", ["nbdev-readme", "nbdev-contributing"])
+def test_nbdev_leaves_our_documents_alone(command, tmp_path):
+    shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
+    for name in "pyproject.toml", "README.md", "CONTRIBUTING.md":
+        shutil.copy(ROOT / name, tmp_path)
+    subprocess.run([Path(sys.executable).with_name(command)], cwd=tmp_path, check=True)
+    assert all(path.read_bytes() == (ROOT / path.name).read_bytes() for path in tmp_path.glob("*.md"))
 
 
 def test_every_folder_has_a_place_in_the_layers():

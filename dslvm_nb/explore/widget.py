@@ -6,7 +6,7 @@
 __all__ = ['Part', 'FOLDER', 'LONGEST_SIDE', 'INK', 'GREY', 'frames', 'bitmap', 'control', 'slider', 'choice', 'mark', 'ticks',
            'chart', 'picture', 'readout', 'Widget']
 
-# %% ../../nbs/explore/01_widget.ipynb #9045b687
+# %% ../../nbs/explore/01_widget.ipynb #e7144cb1
 import base64
 import html
 import io
@@ -24,6 +24,7 @@ import traitlets
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from ..core.storage import write_whole
 from .plots import to_pixels
 
 Part = dict[str, Any]  # a piece of a widget's description, ready for JSON
@@ -103,9 +104,38 @@ def readout(label: str, value: Part, digits: int = 2) -> Part:
     """A number that follows the controls."""
     return {"label": label, "value": value, "digits": digits}
 
-# %% ../../nbs/explore/01_widget.ipynb #3ee7f24f
+# %% ../../nbs/explore/01_widget.ipynb #4772aaf2
 class Widget(anywidget.AnyWidget):
-    """An interactive figure. `.values` reads and sets its controls, and `.save(path)` writes it as one HTML file."""
+    """An interactive figure, which works in a notebook and as a page with no Python behind it.
+
+    Parameters
+    ----------
+    title, caption : str
+        Shown under the figure, as plain text.
+    controls : list of dict
+        Made by `slider`, `choice` or `control` in `dslvm_nb.explore.widget`.
+    panels : list of dict
+        Made by `chart` or `picture` there.
+    readouts : list of dict
+        Made by `readout` there.
+
+    Attributes
+    ----------
+    values : dict
+        Each control's value, by name. Assign some of them to move the controls.
+
+    Examples
+    --------
+    >>> from dslvm_nb import Widget
+    >>> from dslvm_nb.explore.widget import INK, chart, frames, mark, slider
+    >>> line = mark("line", [0, 1], frames([[0, 0], [0, 1]], "slope"), INK)
+    >>> panel = chart("y", [line], (0, 1), (0, 1))
+    >>> shown = Widget("A line", "Tilt it.", [slider("slope", "slope", [0, 1], start=0)], [panel])
+    >>> shown.values = {"slope": 1}
+    >>> shown.values
+    {'slope': 1.0}
+    >>> shown.save("line.html")
+    """
 
     _esm = "\n".join(path.read_text("utf-8") for path in [FOLDER / "widget.js", *sorted(FOLDER.glob("panel_*.js"))])
     _css = (FOLDER / "widget.css").read_text("utf-8")
@@ -142,10 +172,17 @@ class Widget(anywidget.AnyWidget):
         return data | {"text/html": self._html(), "text/plain": f"Widget: {self._spec['title']}"}, metadata
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file that needs no Python and no network. It holds the pictures that the widget can show."""
+        """Write one HTML file that needs no Python and no network. It holds the pictures that the widget can show.
+
+        Parameters
+        ----------
+        path : str or path
+            The file. One that exists is replaced only when the new one is whole.
+        """
         head = (
             '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         )
         title = f'<title>{html.escape(self._spec["title"])}</title><link rel="icon" href="data:,">'
         body = f'<body style="max-width: 56rem; margin: auto; padding: 0.5rem">{self._html()}</body></html>'
-        Path(path).write_text(head + title + body, encoding="utf-8")
+        with write_whole(path) as file:
+            file.write((head + title + body).encode())

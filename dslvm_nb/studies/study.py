@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Record', 'RESULTS', 'Study', 'combinations', 'data_folder', 'read_results', 'select', 'average']
 
-# %% ../../nbs/studies/10_study.ipynb #f01940ea
+# %% ../../nbs/studies/10_study.ipynb #5f3f433b
 import itertools
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def combinations(**choices: Iterable[Any]) -> list[Record]:
     """One job for each combination of the choices. The last varies fastest."""
     return [dict(zip(choices, values)) for values in itertools.product(*choices.values())]
 
-# %% ../../nbs/studies/10_study.ipynb #e225446f
+# %% ../../nbs/studies/10_study.ipynb #958f2319
 RESULTS = Path("benchmarks", "results")
 
 
@@ -49,9 +50,10 @@ def data_folder(name: str) -> Path:
 
 
 def read_results(name: str) -> Record:
-    """What a study or a benchmark recorded, from anywhere inside the checkout."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (file := folder / RESULTS / f"{name}.json").is_file():
+    """What a study or a benchmark recorded: in the checkout that we are inside, or else when the wheel was built."""
+    folders = [folder / RESULTS for folder in (Path.cwd(), *Path.cwd().parents)]
+    for folder in (*folders, files("dslvm_nb.studies") / "results"):
+        if (file := folder / f"{name}.json").is_file():
             return dict(json.loads(file.read_text(encoding="utf-8")))
     raise FileNotFoundError(f"There is no {RESULTS / name}.json in {Path.cwd()} or above. Record it first.")
 

@@ -48,12 +48,13 @@ def test_a_page_runs_again_when_what_it_uses_changes(execute, tmp_path, code, ed
 
 
 def test_outputs_are_reused_until_a_result_changes(execute, tmp_path):
-    code = "import os\nprint(open('../benchmarks/results/score.json').read(), os.getpid(), 'DSLVM_DATA' in os.environ)"
+    score = tmp_path / "benchmarks/results/score.json"
+    code = f"import os\nprint(open({str(score)!r}).read(), os.getpid(), 'DSLVM_DATA' in os.environ)"
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), tmp_path / "nbs/page.ipynb")
 
     def shown():
         return execute.executed(execute.Path("page.ipynb")).cells[0].outputs[0].text.split()
 
     assert shown() == shown()
-    (tmp_path / "benchmarks/results/score.json").write_text("2")
+    score.write_text("2")
     assert shown()[::2] == ["2", "False"]

@@ -1,0 +1,52 @@
+"""Entries that put the right page first when the search is for an equation, a public call or a defined term.
+
+Quarto's search ranks a whole match of an entry's title above any other, and equal matches in the order of its index.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bs4 import BeautifulSoup
+from layout import API_PAGE, MAIN_PATH, PAPERS_PAGE, SITE, sections
+
+Entry = tuple[str, str, str]  # the words to find, what to say of them, and where they lead
+
+
+def parsed(page: Path) -> BeautifulSoup:
+    return BeautifulSoup((SITE / page.with_suffix(".html")).read_text("utf-8"), "html.parser").main
+
+
+def papers_items() -> Iterator[Entry]:
+    for paper, table in zip(["Xiong", "Jayne"], parsed(PAPERS_PAGE).select("tbody"), strict=True):
+        for name, subject, places in (row.select("td") for row in table.select("tr")):
+            item = name.text.replace("\xa0", " ")
+            for link in places.select("a")[:1]:
+                yield f"{paper} {item}", f"{item}: {subject.text}. In “{link.text}”.", link["href"].removeprefix("../")
+
+
+def public_calls() -> Iterator[Entry]:
+    address = API_PAGE.with_suffix(".html").as_posix()
+    for section in parsed(API_PAGE).select("section.level3, section.level4"):
+        yield section["id"], section.p.text, f"{address}#{section['id']}"
+
+
+def defined_terms() -> Iterator[Entry]:
+    """Each term at the place where the main path first sets it in bold."""
+    seen = set()
+    for page in (page for title in MAIN_PATH for page in sections()[title]):
+        for term in parsed(page).select("p > strong"):
+            if re.fullmatch(r"[\w -]+", term.text) and term.text.lower() not in seen:
+                seen.add(term.text.lower())
+                place = term.find_previous("a", id=True)["id"]
+                yield term.text, term.parent.text, f"{page.with_suffix('.html').as_posix()}#{place}"
+
+
+def extend_search() -> None:
+    index = SITE / "search.json"
+    entries = [
+        {"objectID": f"{href} {title}", "href": href, "title": title, "section": title, "text": text, "crumbs": []}
+        for title, text, href in (*papers_items(), *public_calls(), *defined_terms())
+    ]
+    index.write_text(json.dumps(entries + json.loads(index.read_text("utf-8"))), "utf-8")
