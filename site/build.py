@@ -64,6 +64,8 @@ def finish(page: Path) -> None:
 
 def build(chosen: list[Path], jobs: int) -> None:
     pages, render = all_pages(), [*quarto(), "render"]
+    if chosen and not (STAGE / "_site").exists():
+        sys.exit("Build the whole site once first: make site")
     if not chosen:
         shutil.rmtree(STAGE, ignore_errors=True)
     shutil.copytree(NBS / "_theme", STAGE / "_theme", dirs_exist_ok=True)
@@ -82,8 +84,7 @@ def build(chosen: list[Path], jobs: int) -> None:
     shutil.copytree(STAGE / "_site", SITE)
     shutil.copytree(DOWNLOADS, SITE, dirs_exist_ok=True)
     for page in pages:
-        if (SITE / page.with_suffix(".html")).exists():
-            finish(page)
+        finish(page)
     extend_search()
     print(f"Built _site/. To read it: {Path(sys.executable).name} -m http.server -d _site")
 

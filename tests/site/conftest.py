@@ -1,13 +1,19 @@
 """A browser, and the built site served on loopback. `make test-site` builds it first."""
 
+import json
+import os
+import secrets
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
-from driving import SITE
+from driving import NBS, ROOT, SITE, eventually
 from playwright.sync_api import sync_playwright
 
 
@@ -63,7 +69,7 @@ def visit(tabs):
         page = tabs[phone]
         page.set_default_timeout(90_000)
         listeners = {
-            "request": lambda request: request.url.startswith((base, "data:")) or problems.append(request.url),
+            "request": lambda request: request.url.startswith((base, "data:", "blob:")) or problems.append(request.url),
             "console": lambda message: message.type == "error" and problems.append((message.text, message.location)),
             "pageerror": lambda error: problems.append(error.message),
         }
@@ -76,3 +82,26 @@ def visit(tabs):
     with ExitStack() as cleanup:
         yield open_page
     assert not problems
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """A JupyterLab server of our own, set up as `make lab` does, on a copy of the notebooks."""
+    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+    shutil.copytree(NBS, folder, ignore=shutil.ignore_patterns("out"), dirs_exist_ok=True)
+    private = {name: str(folder / ".jupyter") for name in ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"]}
+    offline = ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--log-level=ERROR"]
+    options += ["--config", ROOT / "site/lab_config.py", "--LabApp.extension_manager=readonly"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options, *offline],
+        cwd=folder,
+        env=os.environ | private | {"JUPYTER_TOKEN": token},
+    )
+    try:
+        eventually(lambda: list(folder.glob(".jupyter/jpserver-*-open.html")))
+        url = json.loads(next(folder.glob(".jupyter/jpserver-*.json")).read_text())["url"]
+        yield SimpleNamespace(folder=folder, url=url, token=token)
+    finally:
+        server.terminate()
+        server.wait()

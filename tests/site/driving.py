@@ -4,10 +4,13 @@ import base64
 import io
 import json
 import re
+import time
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
@@ -17,6 +20,16 @@ PAGES = sorted(
     for path in NBS.rglob("*.ipynb")
     if ".ipynb_checkpoints" not in path.parts
 )
+
+
+@cache
+def parsed(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@cache
+def anchors(path):
+    return {node["id"] for node in parsed(path).find_all(id=True)}
 
 
 @cache
@@ -61,3 +74,21 @@ def reading(widget, label):
 def error(shown, image):
     """The root mean square difference, in grey levels out of 255."""
     return 255 * np.sqrt(np.mean((shown - np.atleast_3d(np.clip(image, 0, 1))) ** 2))
+
+
+def eventually(condition):
+    for _ in range(900):
+        if result := condition():
+            return result
+        time.sleep(0.2)
+    pytest.fail("JupyterLab did not answer")
+
+
+def open_in_lab(context, lab, notebook=""):
+    """A tab that shows a notebook, or else what JupyterLab opens with, once its kernel is ready."""
+    page = context.new_page()
+    page.set_default_timeout(180_000)
+    place = notebook and f"lab/workspaces/{Path(notebook).stem}/tree/{notebook}"
+    page.goto(f"{lab.url}{place}?token={lab.token}")
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+    return page

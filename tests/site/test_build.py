@@ -4,13 +4,11 @@ import importlib
 
 import nbformat
 import pytest
-from driving import ROOT
 
 
 @pytest.fixture
 def execute(monkeypatch, tmp_path):
     """The build's `execute` module, pointed at a small made-up project."""
-    monkeypatch.syspath_prepend(ROOT / "site")
     module = importlib.import_module("execute")
     for name, folder in {"ROOT": "", "NBS": "nbs", "CACHE": "cache", "PACKAGE": "dslvm_nb"}.items():
         monkeypatch.setattr(module, name, tmp_path / folder)

@@ -1,15 +1,10 @@
 """The explorer and the editor away from the site: in a running JupyterLab, and saved as single files."""
 
 import json
-import os
-import secrets
-import subprocess
-import sys
-import time
 
 import nbformat
 import pytest
-from driving import error, pixels, press, values, variables, widget
+from driving import error, eventually, open_in_lab, pixels, press, values, variables, widget
 from playwright.sync_api import expect
 
 import dslvm_nb
@@ -55,36 +50,8 @@ def move_and_compare(shown, case):
     assert error(pixels(shown, case.picture), expected) < min(3, error(before, expected) / 2)
 
 
-def eventually(condition):
-    for _ in range(900):
-        if result := condition():
-            return result
-        time.sleep(0.2)
-    pytest.fail("JupyterLab did not answer")
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """A JupyterLab server of our own: its folder, address and token."""
-    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
-    private = {name: str(folder / ".jupyter") for name in ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"]}
-    offline = ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--log-level=ERROR"]
-    server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options, *offline, "--LabApp.extension_manager=readonly"],
-        cwd=folder,
-        env=os.environ | private | {"JUPYTER_TOKEN": token},
-    )
-    try:
-        eventually(lambda: list(folder.glob(".jupyter/jpserver-*-open.html")))
-        yield folder, json.loads(next(folder.glob(".jupyter/jpserver-*.json")).read_text())["url"], token
-    finally:
-        server.terminate()
-        server.wait()
-
-
 def test_in_jupyterlab(browser, lab, case):
-    folder, url, token = lab
+    folder = lab.folder
     for name in case.arguments:
         save(variables(case.notebook)[name], folder / f"{name}.npz")
     cells = [nbformat.v4.new_code_cell(CELL.format(call=case.call, arguments=case.arguments))]
@@ -92,12 +59,7 @@ def test_in_jupyterlab(browser, lab, case):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / f"{case.call}.ipynb")
 
     with browser.new_context(viewport={"width": 1300, "height": 1100}) as context:
-        page = context.new_page()
-        page.set_default_timeout(180_000)
-        page.goto(f"{url}lab/workspaces/{case.call}/tree/{case.call}.ipynb?token={token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
+        page = open_in_lab(context, lab, f"{case.call}.ipynb")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         shown = widget(page, case.title)
         move_and_compare(shown, case)

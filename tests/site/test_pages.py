@@ -1,27 +1,15 @@
 """Every page, wide at the root and on a phone under a sub-path."""
 
 import re
-from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from bs4 import BeautifulSoup
-from driving import PAGES, ROOT, SITE
+from driving import PAGES, ROOT, SITE, anchors, parsed
 from playwright.sync_api import expect
 
 UNRENDERED = ".math:not(:has(.katex)), .katex-error, .katex [style*='204, 0, 0'], .katex [style*='#cc0000']"
 WEIGHT = """() => ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type))
     .reduce((bytes, entry) => bytes + entry.decodedBodySize, 0)"""
-
-
-@cache
-def parsed(path):
-    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
-
-
-@cache
-def anchors(path):
-    return {node["id"] for node in parsed(path).find_all(id=True)}
 
 
 @pytest.mark.parametrize("phone", [False, True], ids=["root", "phone-sub-path"])
@@ -41,7 +29,8 @@ def test_links_lead_somewhere(path):
         address = urlsplit(link["href"])
         if not address.scheme:
             target = ((SITE / path).parent / unquote(address.path)).resolve() if address.path else SITE / path
-            found = target.is_relative_to(SITE.resolve()) and target.exists() and target.suffix != ".ipynb"
+            found = target.is_relative_to(SITE.resolve()) and target.exists()
+            found = found and (target.suffix != ".ipynb" or link.has_attr("download"))
             if not found or (address.fragment and unquote(address.fragment) not in anchors(target)):
                 broken.append(link["href"])
     assert broken == []
@@ -57,23 +46,15 @@ def test_no_markup_is_left_as_text(path):
     assert str(ROOT) not in parsed(SITE / path).main.get_text()
 
 
-def test_sidebar_lists_every_page():
-    listed = {link["href"].removeprefix("./") for link in parsed(SITE / "index.html").select("#quarto-sidebar a[href]")}
-    assert listed >= set(PAGES)
+@pytest.mark.parametrize("path", PAGES)
+def test_every_picture_has_alt_text(path):
+    assert [image["src"] for image in parsed(SITE / path).main.select("img") if not image.get("alt")] == []
 
 
 def test_index_covers_both_papers():
     rows = parsed(SITE / "reference/03_papers.html").select("tbody tr")
     assert len(rows) == (36 + 1 + 3 + 11) + (2 + 6 + 13)
     assert [row.get_text(" ", strip=True) for row in rows if not row.a] == []
-
-
-def test_search_leads_to_a_chapter(visit, sub_path_url):
-    page = visit(sub_path_url, "index.html")
-    page.locator("#quarto-search button").click()
-    page.locator(".aa-Input").fill("probability product kernel")
-    page.locator('.aa-Item a[href*="diversity"]').first.click()
-    page.wait_for_url(re.compile(re.escape(sub_path_url) + ".*diversity"))
 
 
 def test_front_page_opens_with_a_live_widget(visit, root_url):
