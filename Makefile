@@ -10,16 +10,16 @@ PIP_INSTALL := $(PY) -m pip install --quiet --disable-pip-version-check
 # Notebook kernels and Quarto look for `python` on the PATH.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint site test-site readme lab export bench studies
+.PHONY: help demo test lint site test-site readme lab face-models export bench studies
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
 
 demo: $(RUNTIME) ## Fit rendered heads, and write the model and its pictures to out/demo
 	$(PY) -m dslvm_nb --out out/demo
 
-test: lint ## Lint, types, the notebook-package sync check, every notebook and tests/
+test: lint face-models ## Lint, types, the notebook-package sync check, every notebook and tests/
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(PY) -m pytest --nbmake -n 2 --dist worksteal --ignore tests/site
 
 lint: $(DEV) ## Lint and types alone
@@ -27,17 +27,20 @@ lint: $(DEV) ## Lint and types alone
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-site: $(DEV) ## Run every notebook and build the site in _site
+site: $(DEV) face-models ## Run every notebook and build the site in _site
 	$(PY) site/build.py
 
 test-site: site ## Drive the built site and JupyterLab in Chromium
 	$(PY) -m pytest tests/site
 
-readme: $(DEV) ## Run the front page, and write README.md from it
+readme: $(DEV) face-models ## Run the front page, and write README.md from it
 	$(PY) site/readme.py
 
-lab: $(DEV) ## Open the book in JupyterLab, which then saves notebooks without their outputs
+lab: $(DEV) face-models ## Open the book in JupyterLab, which then saves notebooks without their outputs
 	$(BIN)/jupyter lab --config $(CURDIR)/site/lab_config.py nbs
+
+face-models: $(RUNTIME) ## Put the face detector's two files in your cache, from their maker's wheel on PyPI
+	$(PY) scripts/face_models.py
 
 # Export alone would leave behind the module of a notebook that was renamed or removed.
 export: $(DEV) ## Format the notebooks, clear their outputs, and regenerate dslvm_nb/
@@ -46,10 +49,10 @@ export: $(DEV) ## Format the notebooks, clear their outputs, and regenerate dslv
 	find dslvm_nb -name '*.py' -delete
 	$(BIN)/nbdev-export
 
-bench: $(DEV) ## Time the package beside its peers
+bench: $(DEV) face-models ## Time the package beside its peers
 	$(PY) benchmarks/run.py
 
-studies: $(RUNTIME) ## Rerun the comparisons with the papers, on the data in $DSLVM_DATA
+studies: $(RUNTIME) face-models ## Rerun the comparisons with the papers, on the data in $DSLVM_DATA
 	$(PY) -m dslvm_nb.studies.run
 
 $(RUNTIME): $(PROJECT)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-# %% ../nbs/api.ipynb #cd8fd7cd
+# %% ../nbs/api.ipynb #96d8ef81
 if TYPE_CHECKING:
     from dslvm_nb.baselines.deep_gp import DeepGP as DeepGP
     from dslvm_nb.baselines.mrd import MRD as MRD
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dslvm_nb.controls.controls import Controls as Controls
     from dslvm_nb.controls.retrieval import Gallery as Gallery
     from dslvm_nb.core.storage import load as load
+    from dslvm_nb.data.detector import find_faces as find_faces
     from dslvm_nb.data.face import Face as Face
     from dslvm_nb.data.face import Scheme as Scheme
     from dslvm_nb.data.grid import Grid as Grid
@@ -60,7 +61,7 @@ if TYPE_CHECKING:
     from dslvm_nb.render.heads import random_heads as random_heads
     from dslvm_nb.render.heads import render_head as render_head
 
-# %% ../nbs/api.ipynb #08e6fe1e
+# %% ../nbs/api.ipynb #eede695e
 _HOMES = {
     "baselines.deep_gp": ["DeepGP"],
     "baselines.mrd": ["MRD", "BayesianGPLVM"],
@@ -68,6 +69,7 @@ _HOMES = {
     "controls.controls": ["Controls"],
     "controls.retrieval": ["Gallery"],
     "core.storage": ["load"],
+    "data.detector": ["find_faces"],
     "data.face": ["Face", "Scheme"],
     "data.grid": ["Grid", "Views", "condition_angles"],
     "data.landmarks": ["read_landmarks", "write_landmarks"],

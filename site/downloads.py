@@ -83,7 +83,7 @@ def offer(page: Path) -> str:
         f'<a href="{root}{SOURCE_ARCHIVE}" download>The source</a>',
     ]
     if REPOSITORY:  # Colab opens only what is on GitHub, so the workflow pushes these notebooks to a branch
-        colab = f"https://colab.research.google.com/github/{REPOSITORY}/blob/notebooks/{page.as_posix()}"
+        colab = f"https://colab.research.google.com/github/{REPOSITORY}/blob/generated-notebooks/{page.as_posix()}"
         source = f"https://github.com/{REPOSITORY}/blob/main/nbs/{page.as_posix()}"
         links += [f'<a href="{colab}">Open in Colab</a>', f'<a href="{source}">On GitHub</a>']
     return f'<nav class="downloads" aria-label="Downloads">{" ".join(links)}</nav>'

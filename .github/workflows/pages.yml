@@ -17,7 +17,7 @@ jobs:
   build:
     runs-on: ubuntu-latest
     permissions:
-      contents: write
+      contents: read
       pages: read
     steps:
       - uses: actions/checkout@v5
@@ -32,13 +32,6 @@ jobs:
       - run: make test-site
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
-      - name: Keep the site's notebooks on the branch `notebooks`, from which Colab opens them
-        working-directory: _site
-        run: |
-          export GIT_DIR="$GITHUB_WORKSPACE/.git" GIT_WORK_TREE=. GIT_INDEX_FILE="$RUNNER_TEMP/index"
-          git add --force -- '*.ipynb'
-          commit=$(git -c user.name=site -c user.email=site@users.noreply.github.com commit-tree -m "Publish the notebooks" "$(git write-tree)")
-          git push --force origin "$commit:refs/heads/notebooks"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _site
@@ -55,3 +48,22 @@ jobs:
     steps:
       - id: deployment
         uses: actions/deploy-pages@v5
+
+  # Colab opens only notebooks that are on GitHub, so the site's own are kept on a branch.
+  notebooks:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: github-pages
+      - env:
+          TOKEN: ${{ github.token }}
+        run: |
+          tar -xf artifact.tar --wildcards '*.ipynb'
+          git init --quiet
+          git add '*.ipynb'
+          git -c user.name=site -c user.email=site@users.noreply.github.com commit --quiet -m "Publish the notebooks"
+          git push --force "https://x-access-token:$TOKEN@github.com/$GITHUB_REPOSITORY" HEAD:refs/heads/generated-notebooks

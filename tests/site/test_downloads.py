@@ -71,7 +71,7 @@ def test_with_a_known_address_pages_link_to_github_and_colab(monkeypatch):
     monkeypatch.setattr(downloads, "REPOSITORY", "owner/name")
     monkeypatch.setattr(downloads, "ADDRESS", "https://example.org/book")
     page = Path("gp/01_kernel.ipynb")
-    assert "github/owner/name/blob/notebooks/gp/01_kernel.ipynb" in downloads.offer(page)
+    assert "github/owner/name/blob/generated-notebooks/gp/01_kernel.ipynb" in downloads.offer(page)
     assert "github.com/owner/name/blob/main/nbs/gp/01_kernel.ipynb" in downloads.offer(page)
     assert f"https://example.org/book/{downloads.WHEEL}" in downloads.install_cell("").source
     assert downloads.standalone_markdown("[a](../b/c.ipynb#D)", page) == "[a](https://example.org/book/b/c.html#D)"

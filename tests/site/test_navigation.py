@@ -40,10 +40,8 @@ def test_each_method_has_one_anchor():
 def first_result(page, words):
     page.locator(".aa-Input").fill(words)
     result = page.locator(".aa-Item a[href]").first
-    page.wait_for_function(
-        "(words) => new URL(document.querySelector('.aa-Item a[href]')?.href ?? location).searchParams.get('q') === words",
-        arg=words,
-    )
+    answered = "new URL(document.querySelector('.aa-Item a[href]')?.href ?? location).searchParams.get('q')"
+    page.wait_for_function(f"(words) => {answered} === words", arg=words)
     return result
 
 
