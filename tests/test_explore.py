@@ -1,11 +1,15 @@
 """Plots and widgets on awkward models and inputs. What they draw in a browser is tested in tests/site."""
 
 import base64
+import tracemalloc
 import zlib
 from dataclasses import replace
 
+import matplotlib
 import numpy as np
 import pytest
+from matplotlib import font_manager
+from PIL import Image
 
 import dslvm_nb as ds
 from dslvm_nb.controls.controls import Controls
@@ -113,3 +117,59 @@ def test_labels_are_not_read_as_formulas(tmp_path):
     figure = ds.sheet([np.zeros((1, 8, 8))], [r"$5 \of $6"], ["_a^"], title=r"$\x$")
     figure.savefig(tmp_path / "sheet.png")
     assert figure.axes[0].get_yticklabels()[0].get_text() == r"$5 \of $6"
+
+
+@pytest.mark.parametrize("n_columns", [16, 64])
+def test_long_labels_keep_apart_and_inside_the_sheet(n_columns):
+    labels = [f"studio_lamp_{k:02}_from_the_upper_left" for k in range(n_columns)]
+    figure = ds.sheet(np.zeros((2, n_columns, 12, 10)), labels[:2], labels, title="Lamps")
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    for label in [*axes.get_xticklabels(), *axes.get_yticklabels(), axes.title]:
+        assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
+    inches, label = axes.bbox.width / figure.dpi, axes.get_xticklabels()[0]
+    assert inches > 8  # the labels have not squeezed the pictures
+    assert 72 * inches / n_columns * np.sin(np.radians(label.get_rotation())) > 0.95 * label.get_fontsize()
+
+
+def test_labels_that_fit_stay_level():
+    figure = ds.sheet(np.zeros((1, 16, 8, 8)), column_labels=range(16))
+    assert {label.get_rotation() for label in figure.axes[0].get_xticklabels()} == {0}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")  # matplotlib warns of each character that it draws as a box
+def test_labels_are_drawn_in_a_font_that_has_them_or_else_numbered(tmp_path, monkeypatch):
+    (tmp_path / "broken.ttf").write_text("no font")
+    installed = [str(tmp_path / "broken.ttf"), f"{matplotlib.get_data_path()}/fonts/ttf/STIXGeneral.ttf"]
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: installed)
+    with pytest.warns(UserWarning, match="row 2 is 山田.*Install a font"):
+        figure = ds.sheet(np.zeros((3, 1, 8, 8)), ["の", "山田", "Łukasz"], ["の"], title="の")  # STIX has の alone
+    figure.savefig(tmp_path / "sheet.png")
+    assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == ["の", "row 2", "Łukasz"]
+
+
+def test_a_sheet_of_large_photos_is_small():
+    photo = np.zeros((3000, 4000), np.uint8)
+    photo[:, 2000:] = 200
+    tracemalloc.start()
+    figure = ds.sheet([[photo] * 3] * 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    canvas = figure.axes[0].images[0].get_array()
+    assert peak < 6 * photo.nbytes  # the mosaic at full size would take 18 times
+    assert canvas[len(canvas) // 4, np.array([1, 3, 5]) * canvas.shape[1] // 12, 0].tolist() == [0, 200, 0]
+
+
+@pytest.mark.parametrize("failure", [OSError("No space left on device"), KeyboardInterrupt()])
+def test_a_failed_gif_leaves_the_earlier_one_and_nothing_else(tmp_path, monkeypatch, failure):
+    def fail_halfway(image, file, name):
+        file.write(b"GIF89a")
+        raise failure
+
+    path, frames = tmp_path / "sweep.gif", np.random.default_rng(0).random((3, 8, 8))
+    ds.save_gif(frames, path)
+    earlier = path.read_bytes()
+    monkeypatch.setitem(Image.SAVE_ALL, "GIF", fail_halfway)
+    with pytest.raises(type(failure)):
+        ds.save_gif(frames, path)
+    assert path.read_bytes() == earlier and list(tmp_path.iterdir()) == [path]

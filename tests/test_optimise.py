@@ -1,8 +1,10 @@
 import autograd.numpy as anp
+import nbclient
 import numpy as np
 import pytest
 from autograd.scipy.linalg import solve_triangular
 from autograd.tracer import getval
+from nbformat.v4 import new_code_cell, new_notebook
 from scipy.optimize import minimize, rosen, rosen_der
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -74,7 +76,9 @@ def test_returns_the_start_when_every_step_fails():
 
 def test_ctrl_c_keeps_the_best_state():
     objective = Recorded(press_ctrl_c, on=[12])
-    result = maximise(objective, START)
+    with pytest.warns(UserWarning, match="interrupted") as said:
+        result = maximise(objective, START)
+    assert [warning.filename for warning in said] == [__file__]
     assert result.interrupted and not result.converged
     assert result.value == max(objective.values) == valley(result.params) > valley(START)
 
@@ -136,6 +140,15 @@ def test_progress_is_shown_only_on_request(capsys):
     assert capsys.readouterr() == ("", "")
     maximise(valley, START, max_iter=3, progress="Climbing")
     assert "Climbing" in capsys.readouterr().err
+
+
+def test_progress_leaves_no_red_strip_in_a_notebook():
+    code = "from dslvm_nb.core.optimise import maximise\n"
+    code += "maximise(lambda p: -p['x'] ** 2, {'x': 1}, progress='Climbing');"
+    (cell,) = nbclient.execute(new_notebook(cells=[new_code_cell(code)])).cells
+    assert {output.name for output in cell.outputs} == {"stdout"}
+    shown = "".join(output.text for output in cell.outputs)
+    assert "Climbing" in shown and shown.endswith(" \r")  # drawn, and then wiped
 
 
 @pytest.mark.parametrize(("size", "threads"), [(3, 1), (SMALL_PROBLEM, 2)])

@@ -1,6 +1,7 @@
 """Folders of photos, as people really keep them."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -182,7 +183,8 @@ def test_a_truncated_photo_is_named(folder, ending, kept):
         ("right.tif", np.full(RAMP.shape, np.nan, np.float32), {}, "nan"),
         ("right.tif", RAMP.astype(np.int32), {}, "32-bit"),
         ("right.tif", RAMP, {"save_all": True, "append_images": [Image.fromarray(RAMP)]}, "several pages"),
-        ("right.heic", RAMP, {"format": "PCX"}, "right.heic"),
+        ("right.heic", RAMP, {"format": "PCX"}, "right.heic: it is a HEIC file.*PNG or JPEG"),
+        ("right.gif", RAMP, {"save_all": True, "append_images": [Image.fromarray(RAMP[::-1])]}, "several pages"),
         ("LEFT.jpg", RAMP, {}, "LEFT.jpg and bob/left.png both"),
     ],
 )
@@ -278,3 +280,36 @@ def test_real_sets(data):
     for name, step in [("coil20", 5), ("coil100", 1)]:
         conditions = read_grid(data / name, subjects=[0]).conditions
         assert condition_angles(conditions, step).tolist() == list(range(0, 360, 5))
+
+
+@pytest.mark.parametrize("ending", [".avif", ".jp2", ".j2k"])
+@pytest.mark.parametrize("image", [RAMP, COLOUR])
+def test_avif_and_jpeg_2000(tmp_path, ending, image):
+    if ending not in Image.registered_extensions():
+        pytest.skip("This Pillow does not read the format.")
+    for name in ("ann/left", "bob/left"):
+        put(tmp_path, name + ending, image, quality=100, subsampling="4:4:4")
+    assert np.abs(np.atleast_3d(read_grid(tmp_path).images[1, 0]) - np.atleast_3d(image).astype(int)).max() <= 3
+    path = tmp_path / f"bob/left{ending}"
+    path.write_bytes(path.read_bytes()[:-60])
+    with pytest.raises(ValueError, match=f"left{ending}"):
+        read_grid(tmp_path)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tiffs_thumbnail_is_passed_over(folder, order):
+    first, second = [Image.fromarray(RAMP), Image.fromarray(COLOUR[::4, ::4])][::order]
+    put(folder, "bob/right.tif", first, save_all=True, append_images=[second])
+    assert np.array_equal(read_grid(folder).images[1, 1], RAMP)
+
+
+def test_a_folder_for_each_condition_is_shown_and_can_be_swapped(tmp_path):
+    for k, name in enumerate(["left/ann", "left/bob", "left/cat", "right/ann", "right/bob"]):
+        put(tmp_path, f"{name}.png", RAMP + k)
+    with pytest.warns(UserWarning, match="No photo"):
+        grid, right = read_grid(tmp_path), read_grid(tmp_path, pattern="{condition}/{subject}")
+    assert re.search(r"subjects +left, right\n +conditions +ann, bob, cat", repr(grid))
+    assert ".swapped()" in repr(grid) and "{condition}/{subject}" in repr(grid)
+    swapped = grid.swapped()
+    assert swapped.subjects == right.subjects == ["ann", "bob", "cat"] and swapped.gaps == [("cat", "right")]
+    assert swapped.conditions == right.conditions and np.array_equal(swapped.images, right.images)

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -13,7 +14,7 @@ from sklearn.linear_model import Ridge
 
 from dslvm_nb import load
 from dslvm_nb.core.estimator import Model
-from dslvm_nb.core.storage import save, saveable
+from dslvm_nb.core.storage import save, saveable, write_whole
 from dslvm_nb.data.face import FGNET
 
 
@@ -218,3 +219,19 @@ def test_the_summary_is_short_and_shows_users_text_as_text():
     shown = model._repr_mimebundle_()
     assert shown["text/plain"] == "Holder(option='<b>')\n  value_  [<i>Zoë</i>, array of shape (500, 3), 1000 items]"
     assert "<" not in shown["text/html"].removeprefix("<pre>").removesuffix("</pre>")
+
+
+def test_errors_say_where_they_looked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match=re.escape(f"no folder {tmp_path / 'models'}")):
+        save(1, "models/one.npz")
+    with pytest.raises(FileNotFoundError) as missing:
+        load("one.npz")
+    assert missing.value.filename == str(tmp_path / "one.npz")
+
+
+def test_a_refused_write_names_the_target_and_leaves_nothing(tmp_path):
+    target = tmp_path / "one.npz"
+    with pytest.raises(OSError) as refused, write_whole(target):
+        target.mkdir()  # so that the finished file cannot take its name
+    assert ".part" not in str(refused.value) and list(tmp_path.iterdir()) == [target]

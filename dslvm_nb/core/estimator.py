@@ -32,7 +32,7 @@ def _describe(value: Any) -> str:
         return value
     return textwrap.shorten(repr(value) if isinstance(value, BaseEstimator) else str(value), 80, placeholder=" ...")
 
-# %% ../../nbs/core/05_estimator.ipynb #4b5861c6
+# %% ../../nbs/core/05_estimator.ipynb #b69a6d25
 class Model(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no annotations
     """The base of every model and mapper: an estimator that can be saved, and that summarises itself."""
 
@@ -46,6 +46,19 @@ class Model(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no annotat
         """Write the fitted model to one `.npz` file, for `dslvm_nb.load`.
 
         The file can reproduce the training photos: share it only with people who may see them.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, in a folder that exists. No ending is added. If writing fails, an earlier file of
+            that name stays as it was.
+
+        Examples
+        --------
+        >>> from dslvm_nb import RBFMapper, load
+        >>> RBFMapper().fit([0, 1, 2, 3], [[0, 1], [1, 0], [4, 1], [9, 0]]).save("mapper.npz")
+        >>> type(load("mapper.npz")).__name__
+        'RBFMapper'
         """
         check_fitted(self)
         storage.save(self, path)

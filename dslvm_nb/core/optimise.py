@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Params', 'Objective', 'Loss', 'WINDOW', 'SMALL_PROBLEM', 'Result', 'maximise']
 
-# %% ../../nbs/core/03_optimise.ipynb #95ed5f76
+# %% ../../nbs/core/03_optimise.ipynb #5ee55579
+import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -157,7 +158,7 @@ def _climb(search: _Search, max_iter: int, memory: int, bar: tqdm) -> None:
         if -search.best.loss > search.history[-1]:  # an abandoned line search counts as an iteration
             search.end_iteration(search.best)
 
-# %% ../../nbs/core/03_optimise.ipynb #9fd2284f
+# %% ../../nbs/core/03_optimise.ipynb #47ea048a
 @dataclass(frozen=True)
 class Result:
     """The best point that `maximise` found."""
@@ -169,10 +170,17 @@ class Result:
     converged: bool  # it stopped gaining before `max_iter`
     history: Array  # the value at the start and after each iteration
 
-# %% ../../nbs/core/03_optimise.ipynb #240f8829
+
 SMALL_PROBLEM = 50_000  # parameters; below this, a second BLAS thread costs more than it saves
 
 
+def _progress_bar(total: int, progress: bool | str) -> tqdm:
+    """A bar that is wiped when it closes. In a notebook it avoids stderr, which would stay behind as a red strip."""
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    label = progress if isinstance(progress, str) else None
+    return tqdm(total=total, desc=label, disable=not progress, leave=False, file=sys.stdout if in_notebook else None)
+
+# %% ../../nbs/core/03_optimise.ipynb #2fc4b192
 def maximise(
     objective: Objective,
     start: Mapping[str, ArrayLike],
@@ -189,19 +197,19 @@ def maximise(
 
     The parameters named in `positive` stay above zero, and those in `fixed` do not move. `scales` gives a
     parameter's natural step, as a number or an array that broadcasts to it (of its logarithm, if positive).
-    The search ends after `max_iter` iterations, when ten in a row gain less than `tol` in all, or on Ctrl-C.
-    `progress` shows a bar, and a string labels it. `memory` is the number of past steps that L-BFGS keeps.
+    The search ends after `max_iter` iterations, when ten in a row gain less than `tol` in all, or with a warning on
+    Ctrl-C. `progress` shows a bar, and a string labels it. `memory` is the number of past steps that L-BFGS keeps.
     """
     max_iter, memory = check_count("max_iter", max_iter, minimum=0), check_count("memory", memory)
     params = {name: np.array(value, dtype=float) for name, value in start.items()}
     blocks = _lay_out(params, positive, fixed, scales or {})
     z = np.concatenate([block.to_vector(params[name]) for name, block in blocks.items()])
-    label, interrupted = progress if isinstance(progress, str) else None, True
+    interrupted = True
     with one_blas_thread(z.size < SMALL_PROBLEM), np.errstate(all="ignore"):
         search = _Search(_as_loss(objective, params, blocks), z, check_number("tol", tol))
         if not _is_finite(search.best):
             raise ValueError("The objective or its gradient is not finite at the start. Start from other values.")
-        with stop_early(), tqdm(total=max_iter, desc=label, disable=not progress, leave=False) as bar:
+        with stop_early(), _progress_bar(max_iter, progress) as bar:
             _climb(search, max_iter, memory, bar)
             interrupted = False
         best = params | {name: block.from_vector(search.best.z) for name, block in blocks.items()}

@@ -123,13 +123,15 @@ def _fields(value: object, kind: str) -> dict[str, Any]:
     kept = (name for name in vars(value) if not isinstance(getattr(type(value), name, None), cached_property))
     return {renamed.get(name, name): vars(value)[name] for name in kept}
 
-# %% ../../nbs/core/04_storage.ipynb #afa957e6
+# %% ../../nbs/core/04_storage.ipynb #c232b2aa
 @contextmanager
 def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a binary file that replaces `path` when the `with` block succeeds, and vanishes if it fails."""
     target = Path(path).expanduser().resolve()
-    if target.is_dir() or not target.parent.is_dir():
-        raise ValueError(f"Cannot write {path}: give the name of a file in a folder that exists.")
+    if not target.parent.is_dir():
+        raise ValueError(f"Cannot write {path}: there is no folder {target.parent}. Give a folder that exists.")
+    if target.exists() and not target.is_file():
+        raise ValueError(f"Cannot write {path}: it is a folder or a device. Name a file in a folder that exists.")
     partial = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with partial.open("xb") as file:
@@ -139,6 +141,10 @@ def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(target)  # the name that the user knows
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -274,15 +280,38 @@ def _check_functions(path: object, needed: set[str], given: set[str]) -> None:
     if unused := sorted(given - needed):
         raise ValueError(f"{path} uses no function named {', '.join(map(repr, unused))}: leave that out.")
 
-# %% ../../nbs/core/04_storage.ipynb #eb12ab85
+# %% ../../nbs/core/04_storage.ipynb #b972473d
 def load(path: str | os.PathLike[str], /, **unsaved: Any) -> Any:
     """Open a file written by any model's `save`. No code in the file is run.
 
-    Your own functions are not in the file. Hand them back by name, as `load(path, smile=smile)`, or in the dict
-    that the model was given, as `load(path, attributes={"smile": smile})`.
+    Parameters
+    ----------
+    path : str or path
+        The `.npz` file, from this version of the package or an earlier one.
+    **unsaved : function, or dict of functions
+        Your own functions that the model was given, which are not in the file. Hand them back by name, as
+        `load(path, smile=smile)`, or in their dict, as `load(path, attributes={"smile": smile})`.
+
+    Returns
+    -------
+    model
+        The fitted model, of the class that was saved.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, is not a saved model or is from a newer version, or if a function is missing.
+
+    Examples
+    --------
+    >>> from dslvm_nb import RBFMapper, load
+    >>> mapper = RBFMapper().fit([0, 1, 2, 3], [[0, 1], [1, 0], [4, 1], [9, 0]])
+    >>> mapper.save("mapper.npz")
+    >>> bool((load("mapper.npz").predict(1.5) == mapper.predict(1.5)).all())
+    True
     """
     functions = _by_name(unsaved)
-    with Path(path).expanduser().open("rb") as file:
+    with Path(path).expanduser().absolute().open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
             _check_size(archive, os.fstat(file.fileno()).st_size)

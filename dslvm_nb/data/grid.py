@@ -61,12 +61,39 @@ def deal(present: Array, groups: list[list[int]], rng: np.random.Generator) -> t
             what += [condition] * n
     return np.hstack(who), np.array(what, int)
 
-# %% ../../nbs/data/00_grid.ipynb #1eb95d5d
+# %% ../../nbs/data/00_grid.ipynb #24ef8c15
 class Views(list[Array]):
-    """One array of images for each view; row `i` of each has the same condition.
+    """A list with one array of images for each view, in which row `i` of every view has the same condition.
 
-    `subjects[view][i]` and `conditions[i]` name what is in row `i`. `DSLVM.fit` uses these names, unless a view
-    has been replaced. To fit without them, pass `list(views)`.
+    `Grid.views` makes it. `DSLVM.fit` uses the names that it carries, unless a view has been replaced. To fit
+    without them, as the paper does, pass `list(views)`.
+
+    Parameters
+    ----------
+    images : list of arrays of shape (n, ...)
+        The views.
+    subjects : list of arrays of shape (n,)
+        The name of the subject in each row of each view.
+    conditions : array of shape (n,)
+        The name of each row's condition.
+
+    Attributes
+    ----------
+    subjects, conditions
+        As given: `views[v][i]` shows `subjects[v][i]` under `conditions[i]`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb import Grid
+    >>> views = Grid(np.zeros((2, 3, 8, 6)), ["ann", "bob"], ["left", "front", "right"]).views()
+    >>> views
+    Views((3, 8, 6), (3, 8, 6); 3 conditions)
+    >>> views.subjects[1].tolist(), views.conditions.tolist()
+    (['bob', 'bob', 'bob'], ['left', 'front', 'right'])
+    >>> views[0] = views[0][::-1]
+    >>> views.is_as_dealt
+    False
     """
 
     def __init__(self, images: Iterable[Array], subjects: Iterable[Array], conditions: Array) -> None:
@@ -75,7 +102,13 @@ class Views(list[Array]):
 
     @property
     def is_as_dealt(self) -> bool:
-        """Whether the list still holds the arrays that the names describe."""
+        """Whether the list still holds the arrays that the names describe.
+
+        Returns
+        -------
+        bool
+            False once a view has been replaced, added, removed or moved. A change inside an array is not noticed.
+        """
         return list(map(id, self)) == list(map(id, self._dealt))
 
     def __repr__(self) -> str:
@@ -128,12 +161,46 @@ def _check_paired(paired: Array, conditions: list[str]) -> None:
     if lost := np.delete(conditions, paired).tolist():
         warnings.warn(f"Left out, because a whole group lacks them: conditions {brief(lost)}.", stacklevel=3)
 
-# %% ../../nbs/data/00_grid.ipynb #c3e5d11b
+# %% ../../nbs/data/00_grid.ipynb #5d44ecc2
 @dataclass(init=False, eq=False, repr=False)
 class Grid:
-    """Photos of subjects under conditions: `images[subject, condition]`, blank where `present` is false.
+    """Photos of subjects under conditions, with a row for each subject and a column for each condition.
 
-    `Grid(images)` is enough for an array of your own: the names are then "0", "1", ..., and nothing is missing.
+    `read_grid` makes one from a folder. For an array of your own, `Grid(images)` is enough.
+
+    Parameters
+    ----------
+    images : array of shape (subjects, conditions, ...)
+        `images[s, c]` shows subject `s` under condition `c`: a grey image (h, w), a colour one (h, w, 3), or a row
+        of numbers. An array keeps its type, and is not copied.
+    subjects : list, optional
+        A different name for each subject. By default "0", "1", and so on.
+    conditions : list, optional
+        A different name for each condition, with the same default.
+    present : array of bool, of shape (subjects, conditions), optional
+        False where there is no photo; `images` is not read there. By default every photo is present.
+
+    Attributes
+    ----------
+    images, present : arrays
+        As given.
+    subjects, conditions : list of str
+        The names, as text.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb import Grid
+    >>> present = [[True, True, True], [True, True, False]]
+    >>> grid = Grid(np.zeros((2, 3, 8, 6)), ["ann", "bob"], ["left", "front", "right"], present)
+    >>> grid.gaps
+    [('bob', 'right')]
+    >>> grid.select(subjects="ann", conditions=[0, -1]).conditions
+    ['left', 'right']
+    >>> grid.swapped().subjects
+    ['left', 'front', 'right']
+    >>> grid.select(conditions=slice(2)).views(groups=[["ann"], ["bob"]], random_state=0)
+    Views((2, 8, 6), (2, 8, 6); 2 conditions)
     """
 
     images: Array
@@ -157,11 +224,30 @@ class Grid:
 
     @property
     def gaps(self) -> list[tuple[str, str]]:
-        """The (subject, condition) pairs that have no photo."""
+        """The places in the grid that have no photo.
+
+        Returns
+        -------
+        list of (str, str)
+            The subject and the condition of each.
+        """
         return [(self.subjects[s], self.conditions[c]) for s, c in np.argwhere(~self.present)]
 
     def select(self, subjects: Pick = slice(None), conditions: Pick = slice(None)) -> "Grid":
-        """A copy with only these subjects and conditions: names, positions, a slice or a mask."""
+        """Copy some of the subjects and conditions.
+
+        Parameters
+        ----------
+        subjects : name, position, list of either, slice or mask, optional
+            The subjects to keep, each at most once. By default all. A whole number is always a position.
+        conditions : name, position, list of either, slice or mask, optional
+            The conditions to keep, likewise.
+
+        Returns
+        -------
+        Grid
+            A copy, in the order asked for.
+        """
         rows, cols = (
             positions(subjects, self.subjects, "subject"),
             positions(conditions, self.conditions, "condition"),
@@ -170,10 +256,33 @@ class Grid:
         names = [self.subjects[i] for i in rows], [self.conditions[j] for j in cols]
         return Grid(self.images[cells], *names, self.present[cells])
 
+    def swapped(self) -> "Grid":
+        """Exchange the subjects and the conditions, as a folder for each condition needs.
+
+        Returns
+        -------
+        Grid
+            A grid whose `images[c, s]` is this one's `images[s, c]`. The two share their memory.
+        """
+        return Grid(self.images.swapaxes(0, 1), self.conditions, self.subjects, self.present.T)
+
     def views(self, groups: Sequence[Pick] | None = None, random_state: RandomState = None) -> Views:
         """Deal the photos into views, paired by condition and otherwise at random.
 
-        `groups` lists the subjects of each view; by default they are the first half and the rest.
+        Under each condition, a group with fewer photos repeats some. A condition that a whole group lacks is left
+        out, with a warning.
+
+        Parameters
+        ----------
+        groups : list of lists, optional
+            The subjects of each view, each picked as in `select`. By default the first half, and the rest.
+        random_state : int or numpy generator, optional
+            Makes the pairing repeatable.
+
+        Returns
+        -------
+        Views
+            An array of shape (n, ...) for each group, with the names of its rows.
         """
         who, what = deal(self.present, _groups(groups, self.subjects), as_generator(random_state))
         _check_paired(what, self.conditions)
@@ -183,9 +292,14 @@ class Grid:
     def __repr__(self) -> str:
         gaps = f"; missing {brief('/'.join(gap) for gap in self.gaps)}" if self.gaps else ""
         n, m, *shape = self.images.shape
-        return f"Grid({n} subjects x {m} conditions, {self.images.dtype} images of shape {tuple(shape)}{gaps})"
+        return (
+            f"Grid({n} subjects x {m} conditions, {self.images.dtype} images of shape {tuple(shape)}{gaps})\n"
+            f"  subjects    {brief(self.subjects)}\n"
+            f"  conditions  {brief(self.conditions)}\n"
+            "  To swap the two, use .swapped(), or read the folder with the pattern '{condition}/{subject}'."
+        )
 
-# %% ../../nbs/data/00_grid.ipynb #d581ba75
+# %% ../../nbs/data/00_grid.ipynb #7a18f50e
 _ANGLE_FORMS = (
     r"A(?P<azimuth>[+-]\d+)E(?P<elevation>[+-]\d+)",  # Yale
     r"p(?P<elevation>\d+)_t(?P<azimuth>\d+)",  # 3D Chairs
@@ -194,9 +308,25 @@ _ANGLE_FORMS = (
 
 
 def condition_angles(conditions: Iterable[str], step: float = 1) -> Array:
-    """Degrees from names: (n, 2) azimuth and elevation for "A+035E-20" or "p020_t035", and (n,) for plain numbers.
+    """Read the angles that are written in the names of conditions.
 
-    `step` is the degrees in one unit of a name: 5 for COIL-20, which counts turntable steps.
+    Parameters
+    ----------
+    conditions : list of str
+        Names that all have one form: Yale's "A+035E-20", the "p020_t035" of 3D Chairs, or a plain number.
+    step : float, default 1
+        The degrees in one unit of a name: 5 for COIL-20, which counts steps of its turntable.
+
+    Returns
+    -------
+    array of shape (n, 2) or (n,)
+        Each name's azimuth and elevation in degrees or, for plain numbers, its one angle.
+
+    Examples
+    --------
+    >>> from dslvm_nb import condition_angles
+    >>> condition_angles(["A+000E+00", "A-035E+20"]).tolist()
+    [[0.0, 0.0], [-35.0, 20.0]]
     """
     names, step = list(map(str, conditions)), check_number("step", step, strict=True)
     for form in _ANGLE_FORMS:

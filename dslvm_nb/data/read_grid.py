@@ -138,7 +138,7 @@ def photos_in(folder: Path) -> dict[str, Path]:
         raise ValueError(f"There are no photos in {folder}. {EXPECTED}")
     return by_short_name(files)
 
-# %% ../../nbs/data/05_read_grid.ipynb #5c670516
+# %% ../../nbs/data/05_read_grid.ipynb #c8f80e21
 def read_grid(
     folder: str | os.PathLike[str],
     pattern: str | re.Pattern[str] | None = None,
@@ -146,15 +146,45 @@ def read_grid(
     subjects: Pick = slice(None),
     max_side: int | None = None,
 ) -> Grid:
-    """Read a folder of subjects under conditions, or a public set by name ("yale", "coil20", "coil100", "chairs").
+    """Read a folder of photos of subjects under conditions.
 
     Photos are named `subject/condition.png`, `subject/subject_condition.png`, `subject__condition.png`, or as Yale,
-    COIL, 3D Chairs or Multi-PIE name theirs.
+    COIL, 3D Chairs or Multi-PIE name theirs. A warning lists any gaps, and any photos whose names do not fit.
 
-    For other names, `pattern` is a regular expression with the groups `subject` and `condition`, for which
-    `"{subject}_light{condition}"` is a short form. `size=(height, width)` resizes every photo, and `max_side`
-    shrinks them to that many pixels on the longer side. `subjects` reads only some: names, positions or a slice. A
-    warning lists any gaps, and any photos whose names do not fit.
+    Parameters
+    ----------
+    folder : str or path
+        The folder, which is only read. If there is none of that name, "yale", "coil20", "coil100" or "chairs"
+        stands for a public set, which is taken from `DSLVM_DATA` or else downloaded once.
+    pattern : str or compiled regular expression, optional
+        For other names: a regular expression with the groups `subject` and `condition`, for which
+        `"{subject}_light{condition}"` is a short form. A folder for each condition needs `"{condition}/{subject}"`.
+    size : (int, int), optional
+        Resize every photo to this (height, width). Without it, the photos must all have one size.
+    subjects : name, position, list of either, slice or mask, optional
+        Read only these subjects. By default all are read.
+    max_side : int, optional
+        Shrink the photos to at most this many pixels on the longer side, keeping their proportions. It cannot be
+        given with `size`.
+
+    Returns
+    -------
+    Grid
+        Its `images` are upright, and of shape (subjects, conditions, h, w), with a last axis of 3 if any photo has
+        colour. They are `uint8`, or `uint16` if any photo has more than eight bits. Names are in natural order,
+        unless `subjects` gives another.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from PIL import Image
+    >>> from dslvm_nb import read_grid
+    >>> for name in ["ann/left", "ann/right", "bob/left", "bob/right"]:
+    ...     Path("photos", name).parent.mkdir(parents=True, exist_ok=True)
+    ...     Image.new("L", (60, 80)).save(f"photos/{name}.png")
+    >>> grid = read_grid("photos", max_side=40)
+    >>> grid.subjects, grid.conditions, grid.images.shape
+    (['ann', 'bob'], ['left', 'right'], (2, 2, 40, 30))
     """
     if max_side is not None and check_count("max_side", max_side) and size is not None:
         raise ValueError("Give size or max_side, not both.")

@@ -12,11 +12,11 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-# %% ../../nbs/data/06_tables.ipynb #9268434a
+# %% ../../nbs/data/06_tables.ipynb #8727f07e
 def read_lines(path: Path, max_bytes: int) -> list[str]:
     """The lines of a UTF-8 file, with or without a byte-order mark, whatever its line endings."""
     if not path.is_file():
-        raise ValueError(f"There is no file {path}. Check its name.")
+        raise ValueError(f"There is no file {path.absolute()}. Check its name.")
     if (n_bytes := path.stat().st_size) > max_bytes:
         raise ValueError(f"{path} has {n_bytes:,} bytes, past the limit of {max_bytes:,} for such a file.")
     try:
@@ -26,14 +26,19 @@ def read_lines(path: Path, max_bytes: int) -> list[str]:
     except OSError as error:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from error
 
-# %% ../../nbs/data/06_tables.ipynb #d92678ac
+# %% ../../nbs/data/06_tables.ipynb #cf900179
 Row = tuple[int, list[str]]
+
+
+def _words(line: str) -> list[str]:
+    """The parts of a line between runs of white space, which quotes protect."""
+    return [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', line)] if '"' in line else line.split()
 
 
 def split_rows(lines: Sequence[str], separator: str, strict: bool = False) -> list[Row]:
     """The rows that are not empty. A space stands for any run of white space."""
     if separator == " ":
-        return [(n, cells) for n, line in enumerate(lines, 1) if (cells := line.split())]
+        return [(n, cells) for n, line in enumerate(lines, 1) if (cells := _words(line))]
     reader = csv.reader(
         (line.rstrip(" ") + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=strict
     )
@@ -44,12 +49,15 @@ def is_comment(cells: list[str]) -> bool:
     """Whether a row starts with #, and not with a spreadsheet's #DIV/0!, #N/A or ####."""
     return cells[0].startswith("#") and not re.fullmatch(r"#(N/A|#+|[A-Z/0]+[!?])", cells[0])
 
-
-def read_rows(path: Path, max_bytes: int, separators: str, sense: Callable[[list[Row]], int]) -> tuple[list[Row], str]:
+# %% ../../nbs/data/06_tables.ipynb #ff3dc43d
+def read_rows(
+    path: Path, max_bytes: int, separators: str, sense: Callable[[list[Row]], int], last_resort: str = ""
+) -> tuple[list[Row], str]:
     """A file's rows, and the one of the separators that gives them the most `sense`."""
     lines = read_lines(path, max_bytes)
     try:
-        separator = max(separators, key=lambda s: sense(split_rows(lines[:200], s)))
+        senses = {separator: sense(split_rows(lines[:200], separator)) for separator in separators}
+        separator = last_resort if last_resort and not any(senses.values()) else max(senses, key=senses.__getitem__)
         return split_rows(lines, separator, strict=True), separator
     except csv.Error as error:
         raise ValueError(f"Cannot split {path} into cells: {error}. Look for a stray or unclosed quote.") from error

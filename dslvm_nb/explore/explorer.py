@@ -136,7 +136,7 @@ def named_handle(named: Any, points: Array) -> Handle:
     ]
     return Handle(sliders, table.reshape(*settings.shape[:-1], -1), points, places)
 
-# %% ../../nbs/explore/06_explorer.ipynb #6434ba59
+# %% ../../nbs/explore/06_explorer.ipynb #afa62b88
 def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: LatentModel, view: int) -> Part:
     """The chart of a handle with two controls. `rest` is the part of the latent point that it leaves alone."""
     grid = handle.table.transpose(1, 0, 2)[::-1]
@@ -159,7 +159,7 @@ def plane_panel(title: str, colour: str, handle: Handle, rest: Array, model: Lat
         title, [mark("dots", handle.places[:, 0], handle.places[:, 1], colour, size=6)], xlim, ylim, **options, **axes
     )
 
-
+# %% ../../nbs/explore/06_explorer.ipynb #2ad338bb
 def relevance_panel(model: LatentModel, width: int) -> Part:
     """The bars of `plot_relevance`."""
     weights = relative_relevance(model)
@@ -177,7 +177,7 @@ def relevance_panel(model: LatentModel, width: int) -> Part:
     }
     return chart("Relevance", bars, (-0.5, q - 0.5), (0, 1), width, **axes)
 
-# %% ../../nbs/explore/06_explorer.ipynb #c321ac2e
+# %% ../../nbs/explore/06_explorer.ipynb #6396321b
 class Explorer(Widget):
     """The widget that `latent_explorer` makes."""
 
@@ -185,10 +185,16 @@ class Explorer(Widget):
 
     @property
     def point(self) -> Array:
-        """The latent point on show: `model.decode(explorer.point, view)` is its picture."""
+        """The latent point on show.
+
+        Returns
+        -------
+        array of shape (q,)
+            The point for the present `values`. `model.decode(explorer.point, view)` is its picture.
+        """
         return np.asarray(sum(handle.at(self.values) for handle in self.handles))
 
-
+# %% ../../nbs/explore/06_explorer.ipynb #eb8d2e68
 def check_pictures(model: LatentModel, view: int) -> None:
     """Refuse a view that the explorer cannot draw."""
     if not isinstance(model, LatentModel):
@@ -218,13 +224,38 @@ def handles_for(model: LatentModel, view: int, named: Any) -> dict[str, Handle]:
             handles[name] = plane_handle(name, decoder, latent, dims)
     return handles
 
-# %% ../../nbs/explore/06_explorer.ipynb #a5cbdd51
+# %% ../../nbs/explore/06_explorer.ipynb #5471ccb9
 def latent_explorer(
     model: LatentModel, view: int = 0, controls: Any = None, names: tuple[str, str] = ("condition", "subject")
 ) -> Explorer:
-    """Drag through a view's shared and private dimensions. Fitted `Controls` add sliders in their own units.
+    """Make a widget in which you drag through a view's shared and private dimensions, and see the decoded picture.
 
-    `names` says what the two planes change, such as `("light", "person")`.
+    Parameters
+    ----------
+    model : DSLVM or a baseline
+        A latent model that was fitted to pictures.
+    view : int, default 0
+        The view whose pictures are drawn.
+    controls : Controls, optional
+        Controls that were fitted to this model. Each gains a slider in its own unit.
+    names : (str, str), default ("condition", "subject")
+        What the shared and the private plane change, such as `("light", "person")`.
+
+    Returns
+    -------
+    Widget
+        Show it as a cell's last value, or write it as one HTML file with `.save(path)`. Its `values` read and set the
+        controls, and its `point` is the latent point on show, of shape (q,).
+
+    Examples
+    --------
+    >>> from dslvm_nb import DSLVM, head_grid, latent_explorer
+    >>> model = DSLVM(progress=False).fit(head_grid(2, lights=8, size=(24, 20)))
+    >>> explorer = latent_explorer(model, names=("light", "person"))
+    >>> explorer.values = {"shared_x": 0.5}
+    >>> model.decode(explorer.point).shape
+    (1, 24, 20, 3)
+    >>> explorer.save("explorer.html")
     """
     check_pictures(model, view)
     if np.shape(names) != (2,):

@@ -20,13 +20,54 @@ def trait(default: float, low: float = 0, high: float = 1) -> Any:
     """A field of `Head`, with the limits within which the result is still a head."""
     return field(default=default, metadata={"limits": (low, high)})
 
-# %% ../../nbs/render/03_anatomy.ipynb #62fb4956
+# %% ../../nbs/render/03_anatomy.ipynb #7a98b44e
 @dataclass(frozen=True)
 class Head:
-    """One imaginary person. Change a trait with `dataclasses.replace(head, age=60)`.
+    """One imaginary person, described by 25 numbers. Change a trait with `dataclasses.replace(head, age=60)`.
 
-    `age` is in years. The four ratios are what the frontal head's landmarks measure, at any age.
-    Every other trait runs from 0 to 1.
+    The four ratios are what the frontal head's landmarks measure, at any age. The traits after them run from 0 to 1.
+    Each trait can be read back as an attribute of the same name.
+
+    Parameters
+    ----------
+    age : float, default 28
+        In years, from 1 to 70.
+    aspect_ratio : float, default 1.12
+        The face's width over its height from brow to chin, from 0.85 to 1.45.
+    eye_distance : float, default 0.46
+        The distance between the eye centres over the face's width, from 0.35 to 0.58.
+    mouth_width : float, default 0.38
+        The distance between the corners of the mouth over the face's width, from 0.22 to 0.55.
+    nose_length : float, default 0.42
+        The distance from brow to nose tip over that from brow to chin, from 0.28 to 0.54.
+    build : float
+        From slight to heavy, in the jaw, neck and brows.
+    cheeks, lips : float
+        From thin to full.
+    eye_size, nose_width, nose_bridge : float
+        From small to large.
+    eye_tilt, brow_arch, smile : float
+        How far the eyes' outer corners, the middle of the brows and the corners of the mouth are raised.
+    skin_tone : float
+        From light to dark.
+    eye_colour : float
+        From blue through green to brown.
+    hair_colour : float
+        From blond through red and brown to black.
+    hair_length, hair_volume, curls, fringe, bun, beard : float
+        How much there is of each.
+    parting : float
+        Where the hair is parted, from the picture's left to its right.
+    shirt : float
+        The shirt's colour, as a place in a palette.
+
+    Examples
+    --------
+    >>> from dslvm_nb import Head
+    >>> Head(age=20).blend(Head(age=60), 0.25).age
+    30.0
+    >>> Head.random(0) == Head.random(0) != Head.random(1)
+    True
     """
 
     age: float = trait(28, 1, 70)
@@ -61,12 +102,36 @@ class Head:
 
     @classmethod
     def random(cls, seed: RandomState = None) -> "Head":
-        """An adult drawn at random; the same seed gives the same person."""
+        """Draw an adult at random.
+
+        Parameters
+        ----------
+        seed : int or numpy generator, optional
+            The same whole number gives the same person.
+
+        Returns
+        -------
+        Head
+            A person aged from 18 to 38.
+        """
         rng = as_generator(seed)
         return cls(**random_traits(rng, *rng.random(2)))
 
     def blend(self, other: "Head", t: float) -> "Head":
-        """The head a fraction `t` of the way from this one to `other`, in every trait."""
+        """Mix this head with another, in every trait.
+
+        Parameters
+        ----------
+        other : Head
+            The head to move toward.
+        t : float
+            How far to move, from 0 (this head) to 1 (the other).
+
+        Returns
+        -------
+        Head
+            The head at that point of the straight line between the two.
+        """
         t, other = check_number("t", t, 0, 1), check_head(other)
         ends = {name: (a, getattr(other, name)) for name, a in vars(self).items()}
         return Head(**{k: float(np.clip((1 - t) * a + t * b, min(a, b), max(a, b))) for k, (a, b) in ends.items()})

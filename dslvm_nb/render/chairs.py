@@ -115,11 +115,31 @@ def chair_picture(mesh: Mesh, azimuth: float, elevation: float, size: tuple[int,
     seen = look(mesh, Camera(size, (2.95, 2.2), (0, 0.1), turn))
     return develop(seen, shade(seen, light_axes(-30, 35)[2] @ turn, ambient=0.3), (1, 1, 1))
 
-# %% ../../nbs/render/07_chairs.ipynb #a5cf242b
+# %% ../../nbs/render/07_chairs.ipynb #85f2791a
 def chair_grid(n_subjects: int = 20, size: tuple[int, int] = (64, 64), random_state: RandomState = 0) -> Grid:
-    """Chairs on white from the 62 viewpoints of 3D Chairs, as float32 (height, width, 3) pictures from 0 to 1.
+    """Draw chairs on white from the 62 viewpoints of the 3D Chairs set: 31 azimuths at each of two elevations.
 
-    The condition "p020_t011" is from 20 degrees above, with the chair turned by 11 degrees; at "t000" it faces us.
+    Parameters
+    ----------
+    n_subjects : int, default 20
+        The number of chairs. The first twenty all differ in their pair of legs and back.
+    size : (int, int), default (64, 64)
+        The height and width of a picture in pixels, each from 8 to 2048.
+    random_state : int, numpy generator or None, default 0
+        Decides the chairs' proportions, arms and colours.
+
+    Returns
+    -------
+    Grid
+        Its `images` are `float32` from 0 to 1, of shape (subjects, 62, h, w, 3). The condition "p020_t011" is from
+        20 degrees above, with the chair turned by 11 degrees; at "t000" it faces us.
+
+    Examples
+    --------
+    >>> from dslvm_nb import chair_grid
+    >>> grid = chair_grid(1, size=(16, 16))
+    >>> grid.images.shape, grid.conditions[:2]
+    ((1, 62, 16, 16, 3), ['p020_t000', 'p020_t011'])
     """
     rng = as_generator(random_state)
     views = [(elevation, 360 * k / 31) for elevation in (20, 30) for k in range(31)]

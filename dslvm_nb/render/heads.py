@@ -62,7 +62,7 @@ def check_lights(lights: ArrayLike) -> Array:
         )
     return np.array([(check_number("azimuth", a, -180, 180), check_number("elevation", e, -90, 90)) for a, e in pairs])
 
-# %% ../../nbs/render/06_heads.ipynb #da0a0088
+# %% ../../nbs/render/06_heads.ipynb #c013d285
 def render_head(
     head: Head,
     azimuth: float = 0,
@@ -72,18 +72,57 @@ def render_head(
     *,
     colour: bool = True,
 ) -> Array:
-    """A picture of `head`: (height, width, 3) floats from 0 to 1, or (height, width) with `colour=False`.
+    """Draw a head under one light.
 
-    Angles are in degrees. A positive `azimuth` puts the light on the picture's right, a positive `elevation` puts it
-    above, and a positive `yaw` turns the head to the picture's right. The light does not turn with the head.
+    Parameters
+    ----------
+    head : Head
+        The person.
+    azimuth : float, default 0
+        Degrees by which the light lies to the picture's right, from -180 to 180.
+    elevation : float, default 0
+        Degrees by which the light is raised, from -90 to 90.
+    yaw : float, default 0
+        Degrees by which the head turns to the picture's right, from -90 to 90. The light does not turn with it.
+    size : (int, int), default (96, 80)
+        The height and width of a picture in pixels, each from 8 to 2048.
+    colour : bool, default True
+        Whether to draw in colour, or else in grey.
+
+    Returns
+    -------
+    array of shape (h, w, 3), or (h, w) in grey
+        Floats from 0 to 1.
+
+    Examples
+    --------
+    >>> from dslvm_nb import Head, render_head
+    >>> image = render_head(Head(), azimuth=60, size=(48, 40), colour=False)
+    >>> image.shape, bool(image[:, 20:].mean() > image[:, :20].mean())
+    ((48, 40), True)
     """
     return next(photograph(Layout(head), portrait_camera(size, yaw), [(azimuth, elevation)], colour))
 
-# %% ../../nbs/render/06_heads.ipynb #20b81d37
+# %% ../../nbs/render/06_heads.ipynb #75c3564e
 def light_directions(n: int = 32) -> Array:
-    """(n, 2) azimuths and elevations in whole degrees: the frontal light, then mirrored pairs from the middle out.
+    """Spread lights evenly in front of a face, symmetrically left and right.
 
-    If `n` is even, the last light, which has no partner, is high in the middle. `n` is at most 500.
+    Parameters
+    ----------
+    n : int, default 32
+        The number of lights, at most 500.
+
+    Returns
+    -------
+    array of int, of shape (n, 2)
+        Azimuths and elevations in degrees: the frontal light, then mirrored pairs from the middle out. If `n` is
+        even, the last light, which has no partner, is high in the middle.
+
+    Examples
+    --------
+    >>> from dslvm_nb import light_directions
+    >>> light_directions(4).tolist()
+    [[0, 0], [85, 0], [-85, 0], [0, 60]]
     """
     pairs = (check_count("The number of lights", n) - 1) // 2
     if n > 500:
@@ -94,11 +133,29 @@ def light_directions(n: int = 32) -> Array:
     mirrored = np.stack([right, right * [-1, 1]], axis=1).reshape(-1, 2)
     return np.vstack([[[0, 0]], mirrored, [[0, 60]]])[:n].round().astype(int)
 
-# %% ../../nbs/render/06_heads.ipynb #a3f93116
+# %% ../../nbs/render/06_heads.ipynb #84e7b513
 def random_heads(n: int, random_state: RandomState = 0) -> list[Head]:
-    """The `n` adults that `head_grid` renders for the same `random_state`.
+    """Draw the adults that `head_grid` renders for the same `random_state`.
 
     Build and skin tone advance by irrational steps, so that even a few people in a row look unalike.
+
+    Parameters
+    ----------
+    n : int
+        The number of people.
+    random_state : int, numpy generator or None, default 0
+        Decides who they are. `None` gives other people on each call.
+
+    Returns
+    -------
+    list of Head
+        People aged from 18 to 38. A longer list with the same seed starts with the same people.
+
+    Examples
+    --------
+    >>> from dslvm_nb import random_heads
+    >>> random_heads(5)[:2] == random_heads(2)
+    True
     """
     rng = as_generator(random_state)
     places = (rng.random(2) + np.arange(check_count("n", n))[:, None] * [0.414214, 0.618034]) % 1
@@ -115,7 +172,7 @@ def check_seed_is_used(random_state: RandomState, used: bool) -> None:
     if not used and random_state != 0:
         raise ValueError("random_state has no effect here, because the heads are given. Leave it out.")
 
-# %% ../../nbs/render/06_heads.ipynb #b4a38de8
+# %% ../../nbs/render/06_heads.ipynb #3dd5cbd0
 def head_grid(
     n_subjects: int | Sequence[Head] = 6,
     lights: int | ArrayLike = 32,
@@ -125,10 +182,35 @@ def head_grid(
     yaw: float = 0,
     colour: bool = True,
 ) -> Grid:
-    """Heads under lights, as float32 pictures from 0 to 1. The condition "A+035E-20" is azimuth 35, elevation -20.
+    """Draw several heads under the same lights.
 
-    `n_subjects` is a number of random adults, or a list of `Head`. `lights` is a number for `light_directions`, or
-    (azimuth, elevation) pairs, which the names round to whole degrees. The rest is as in `render_head`.
+    Parameters
+    ----------
+    n_subjects : int or list of Head, default 6
+        The number of random adults, or the people themselves.
+    lights : int or array of shape (n, 2), default 32
+        A number for `light_directions`, or (azimuth, elevation) pairs in degrees, as in `render_head`.
+    size : (int, int), default (96, 80)
+        The height and width of a picture in pixels, each from 8 to 2048.
+    random_state : int, numpy generator or None, default 0
+        Decides who the random adults are. Leave it out if the heads are given.
+    yaw : float, default 0
+        Degrees by which the head turns to the picture's right, from -90 to 90. The light does not turn with it.
+    colour : bool, default True
+        Whether to draw in colour, or else in grey.
+
+    Returns
+    -------
+    Grid
+        Its `images` are `float32` from 0 to 1, of shape (subjects, lights, h, w, 3), or without the last axis in
+        grey. The condition "A+035E-20" is azimuth 35 and elevation -20, rounded to whole degrees.
+
+    Examples
+    --------
+    >>> from dslvm_nb import head_grid
+    >>> grid = head_grid(2, lights=[(0, 0), (35, -20)], size=(24, 20))
+    >>> grid.subjects, grid.conditions, grid.images.shape
+    (['head01', 'head02'], ['A+000E+00', 'A+035E-20'], (2, 2, 24, 20, 3))
     """
     directions = light_directions(check_count("lights", lights)) if np.isscalar(lights) else check_lights(lights)
     images = blank_images((count_heads("n_subjects", n_subjects), len(directions)), size, colour)
@@ -140,7 +222,7 @@ def head_grid(
     names = [f"A{round(a):+04}E{round(e):+03}" for a, e in directions]
     return Grid(images, [f"head{k + 1:02}" for k in range(len(heads))], names, np.ones(images.shape[:2], bool))
 
-# %% ../../nbs/render/06_heads.ipynb #649118e4
+# %% ../../nbs/render/06_heads.ipynb #781b76ac
 def head_face(
     head: Head,
     azimuth: float = 0,
@@ -154,17 +236,49 @@ def head_face(
     colour: bool = True,
     name: str = "",
 ) -> Face:
-    """A picture of `head` with its 68 landmarks, in FG-NET's order, and the label `age`.
+    """Draw a head together with its landmarks.
 
-    `roll` leans it anticlockwise, in degrees; `zoom` enlarges it; `shift` moves it (right, down), in fractions of the
-    frame. The rest is as in `render_head`, except that the light is a little raised by default.
+    Parameters
+    ----------
+    head : Head
+        The person.
+    azimuth : float, default 0
+        Degrees by which the light lies to the picture's right, from -180 to 180.
+    elevation : float, default 15
+        Degrees by which the light is raised, from -90 to 90.
+    yaw : float, default 0
+        Degrees by which the head turns to the picture's right, from -90 to 90. The light does not turn with it.
+    size : (int, int), default (96, 80)
+        The height and width of a picture in pixels, each from 8 to 2048.
+    roll : float, default 0
+        Degrees by which the head leans anticlockwise, from -180 to 180.
+    zoom : float, default 1
+        The factor by which the head is enlarged, from 0.5 to 2.
+    shift : (float, float), default (0, 0)
+        How far the head moves right and down, as fractions of the frame from -0.5 to 0.5.
+    colour : bool, default True
+        Whether to draw in colour, or else in grey.
+    name : str, optional
+        The name that the face carries.
+
+    Returns
+    -------
+    Face
+        The picture as floats from 0 to 1, its 68 landmarks in FG-NET's order, and the label `age`.
+
+    Examples
+    --------
+    >>> from dslvm_nb import Head, head_face
+    >>> face = head_face(Head(age=40), yaw=20, size=(48, 40))
+    >>> face.image.shape, face.landmarks.shape, face.labels
+    ((48, 40, 3), (68, 2), {'age': 40})
     """
     at = Layout(head)
     camera = portrait_camera(size, yaw, roll, zoom, shift)
     image = next(photograph(at, camera, [(azimuth, elevation)], colour))
     return Face(image, camera.project(landmark_points(at))[:2].T, name, {"age": head.age}, FGNET)
 
-# %% ../../nbs/render/06_heads.ipynb #1a50ee2c
+# %% ../../nbs/render/06_heads.ipynb #ddacfa78
 def head_faces(
     n: int | Sequence[Head] = 100,
     size: tuple[int, int] = (96, 80),
@@ -173,10 +287,33 @@ def head_faces(
     variation: float = 0,
     colour: bool = True,
 ) -> list[Face]:
-    """`head_face` of `n` random people aged from 1 to 70, or of each `Head` in a list.
+    """Draw many people with their landmarks, as a training set for the face editor.
 
-    With `variation=0` all are posed and lit alike. With 1, the light, pose and framing differ a little, as between
-    passport photos; the most is 2.
+    Parameters
+    ----------
+    n : int or list of Head, default 100
+        The number of random people, aged from 1 to 70, or the people themselves.
+    size : (int, int), default (96, 80)
+        The height and width of a picture in pixels, each from 8 to 2048.
+    random_state : int, numpy generator or None, default 0
+        Decides the people and their variation. Leave it out if the heads are given and `variation` is 0.
+    variation : float, default 0
+        With 0, all are posed and lit alike. With 1, the light, pose and framing differ a little, as between
+        passport photos. The most is 2.
+    colour : bool, default True
+        Whether to draw in colour, or else in grey.
+
+    Returns
+    -------
+    list of Face
+        Each as from `head_face`, with a `float32` picture, and named "head001", "head002" and so on.
+
+    Examples
+    --------
+    >>> from dslvm_nb import Head, head_faces
+    >>> faces = head_faces([Head(age=5), Head(age=60)], size=(24, 20))
+    >>> [(face.name, face.labels["age"]) for face in faces]
+    [('head001', 5), ('head002', 60)]
     """
     rng, images = as_generator(random_state), blank_images((count_heads("n", n),), size, colour)
     spread = check_number("variation", variation, 0, 2) * np.array([25, 12, 8, 6, 0.06, 0.04, 0.025])
