@@ -109,6 +109,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                         'dslvm_nb/controls/controls.py'),
                                             'dslvm_nb.controls.controls.label_table': ( 'controls/controls.html#label_table',
                                                                                         'dslvm_nb/controls/controls.py'),
+                                            'dslvm_nb.controls.controls.shared_subspaces': ( 'controls/controls.html#shared_subspaces',
+                                                                                             'dslvm_nb/controls/controls.py'),
                                             'dslvm_nb.controls.controls.value_range': ( 'controls/controls.html#value_range',
                                                                                         'dslvm_nb/controls/controls.py'),
                                             'dslvm_nb.controls.controls.within_range': ( 'controls/controls.html#within_range',
