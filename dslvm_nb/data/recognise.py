@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SKETCH', 'PLACES', 'MAX_MISFIT', 'CLOSE_FIT', 'misfit', 'is_shifted', 'recognise', 'is_upright', 'is_mirrored',
-           'common_scheme', 'scheme_of']
+           'in_unknown_order', 'common_scheme', 'scheme_of']
 
 # %% ../../nbs/data/02_recognise.ipynb #9794acd5
 from collections.abc import Iterable, Sequence
@@ -80,7 +80,7 @@ def is_mirrored(landmarks: Array, scheme: Scheme) -> bool:
     """Whether the scheme's left is known to be on the face's other side."""
     return bool(np.linalg.det(_arrows(landmarks, scheme)) < 0)
 
-# %% ../../nbs/data/02_recognise.ipynb #d2abf021
+# %% ../../nbs/data/02_recognise.ipynb #5ec61120
 def _agreed(values: Sequence[object], names: list[str], problem: str, remedy: str) -> None:
     groups: dict[object, list[str]] = {}
     for value, name in zip(values, names):
@@ -125,6 +125,13 @@ def _check_sides(shapes: Sequence[Array], names: list[str], scheme: Scheme) -> N
         )
     sides = ["from the right" if m else "from the left" for m in mirrored]
     _agreed(sides, names, "Landmarks are numbered from both sides", "After mirroring a photo, renumber its landmarks.")
+
+
+def in_unknown_order(shapes: Sequence[Array]) -> bool:
+    """Whether these sets of landmarks agree in number, and none is in a built-in order or one place off it."""
+    alike = [scheme for scheme in SCHEMES.values() if scheme.n_points == len(shapes[0])]
+    is_known = (recognise(shape) or any(is_shifted(shape, scheme) for scheme in alike) for shape in shapes)
+    return len(set(map(len, shapes))) == 1 and not any(is_known)
 
 
 def common_scheme(shapes: Sequence[Array], names: list[str], scheme: Scheme | None) -> Scheme:

@@ -98,9 +98,9 @@ def to_scheme(face: Face, scheme: Scheme | str) -> Face:
     scheme_of([face], source)  # refuses landmarks that are in another order than they claim
     return replace(face, landmarks=convert(builtin_atlas(), face.landmarks, source, target), scheme=target)
 
-# %% ../../nbs/data/11_schemes.ipynb #145213ae
-N_MODES = 60
-PENALTY = 1e-3  # divided by each mode's variance, so that slight modes get slight corrections
+# %% ../../nbs/data/11_schemes.ipynb #09fd2321
+N_MODES = 50
+PENALTY = 3e-3  # divided by each mode's variance, so that slight modes get slight corrections
 LONDON_LIPS = dict(zip(range(94, 104), [80, 82, 13, 312, 310, 88, 87, 14, 317, 318]))  # upper, then lower
 
 
