@@ -611,6 +611,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'dslvm_nb.explore.plots.drawable': ('explore/plots.html#drawable', 'dslvm_nb/explore/plots.py'),
                                         'dslvm_nb.explore.plots.fonts_for': ('explore/plots.html#fonts_for', 'dslvm_nb/explore/plots.py'),
                                         'dslvm_nb.explore.plots.image_size': ('explore/plots.html#image_size', 'dslvm_nb/explore/plots.py'),
+                                        'dslvm_nb.explore.plots.in_two_lines': ( 'explore/plots.html#in_two_lines',
+                                                                                 'dslvm_nb/explore/plots.py'),
                                         'dslvm_nb.explore.plots.make_room': ('explore/plots.html#make_room', 'dslvm_nb/explore/plots.py'),
                                         'dslvm_nb.explore.plots.mosaic': ('explore/plots.html#mosaic', 'dslvm_nb/explore/plots.py'),
                                         'dslvm_nb.explore.plots.plot_relevance': ( 'explore/plots.html#plot_relevance',

@@ -132,9 +132,12 @@ def test_long_labels_keep_apart_and_inside_the_sheet(n_columns):
     assert 72 * inches / n_columns * np.sin(np.radians(label.get_rotation())) > 0.95 * label.get_fontsize()
 
 
-def test_labels_that_fit_stay_level():
-    figure = ds.sheet(np.zeros((1, 16, 8, 8)), column_labels=range(16))
-    assert {label.get_rotation() for label in figure.axes[0].get_xticklabels()} == {0}
+@pytest.mark.parametrize(
+    "text, shown", [("to the left", "to the left"), ("turned by 40 degrees", "turned by\n40 degrees")]
+)
+def test_labels_that_fit_in_one_line_or_two_stay_level(text, shown):
+    figure = ds.sheet(np.zeros((1, 4, 8, 8)), column_labels=[text] * 4)
+    assert {(label.get_text(), label.get_rotation()) for label in figure.axes[0].get_xticklabels()} == {(shown, 0)}
 
 
 @pytest.mark.filterwarnings("error::UserWarning")  # matplotlib warns of each character that it draws as a box

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VIEW_COLOURS', 'SHARED_COLOUR', 'MISSING_COLOUR', 'MOSAIC_PIXELS', 'LABEL_GAP', 'MARGIN', 'TILE_WIDTH', 'SHEET_WIDTH',
            'POINTS', 'view_colour', 'Picture', 'image_size', 'to_pixels', 'mosaic', 'fonts_for', 'drawable',
-           'make_room', 'sheet', 'relative_relevance', 'bar_centres', 'plot_relevance', 'save_gif']
+           'in_two_lines', 'make_room', 'sheet', 'relative_relevance', 'bar_centres', 'plot_relevance', 'save_gif']
 
 # %% ../../nbs/explore/00_plots.ipynb #0e710ef9
 import io
@@ -123,22 +123,36 @@ def drawable(labels: Sequence[Any] | None, n: int, what: str) -> tuple[list[str]
         warnings.warn(f"No installed font can draw some labels, so they are numbered: {key}. {advice}", stacklevel=3)
     return [stand_ins.get(text, text) for text in texts], families
 
-# %% ../../nbs/explore/00_plots.ipynb #61cffe92
+# %% ../../nbs/explore/00_plots.ipynb #12052a00
 LABEL_GAP, MARGIN = 2, 0.08  # pixels around a label, and inches around the sheet
+
+
+def in_two_lines(text: str) -> str:
+    """The text, broken at the space nearest its middle, if it has one."""
+    spaces = [i for i, character in enumerate(text) if character == " "]
+    middle = min(spaces, key=lambda i: abs(2 * i - len(text)), default=None)
+    return text if middle is None else f"{text[:middle]}\n{text[middle + 1 :]}"
 
 
 def make_room(figure: Figure, axes: Axes) -> None:
     """Enlarge a figure that its axes fill, until it holds their labels and title too."""
     renderer, labels = FigureCanvasAgg(figure).get_renderer(), axes.get_xticklabels()
-    boxes = [label.get_window_extent(renderer).padded(LABEL_GAP) for label in labels if label.get_text()]
-    if any(left.overlaps(right) for left, right in pairwise(boxes)):
-        lines = [label.get_text().replace("\n", " ") for label in labels]
+    texts = [label.get_text() for label in labels]
+
+    def crowded() -> bool:
+        boxes = [label.get_window_extent(renderer).padded(LABEL_GAP) for label in labels if label.get_text()]
+        return any(left.overlaps(right) for left, right in pairwise(boxes))
+
+    if crowded():
+        axes.set_xticklabels(list(map(in_two_lines, texts)))
+    if crowded():
+        lines = [text.replace("\n", " ") for text in texts]
         axes.set_xticklabels(lines, rotation=45, ha="left", rotation_mode="anchor")
     (width, height), whole = figure.get_size_inches(), figure.get_tightbbox(renderer).padded(MARGIN)
     figure.set_size_inches(whole.width, whole.height)
     axes.set_position(tuple(np.array([-whole.x0, -whole.y0, width, height]) / np.tile(whole.size, 2)))
 
-# %% ../../nbs/explore/00_plots.ipynb #d3633599
+# %% ../../nbs/explore/00_plots.ipynb #daac063a
 TILE_WIDTH, SHEET_WIDTH = 1.35, 8.5  # inches, at most
 POINTS = 72  # to an inch
 
@@ -161,7 +175,7 @@ def sheet(
         One label for each row, shown as plain text. A label that no installed font can draw is replaced by its
         number, with a warning.
     column_labels : list, optional
-        One label for each column. They are slanted if they would touch.
+        One label for each column. They are wrapped or slanted if they would touch.
     title : str, optional
         The text above the sheet.
 
