@@ -84,7 +84,8 @@ def build(chosen: list[Path], jobs: int) -> None:
     shutil.copytree(STAGE / "_site", SITE)
     shutil.copytree(DOWNLOADS, SITE, dirs_exist_ok=True)
     for page in pages:
-        finish(page)
+        if (SITE / page.with_suffix(".html")).exists():  # a partial build leaves new pages out
+            finish(page)
     extend_search()
     print(f"Built _site/. To read it: {Path(sys.executable).name} -m http.server -d _site")
 

@@ -39,6 +39,10 @@ def static_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
         data = output.get("data", {})
         if output.get("name") == "stderr" or (data.pop(LIVE_WIDGET, None) and "text/html" not in data):
             continue
+        if output.get("name") == "stdout":
+            output.text = re.sub(r"\r[^\n]*\r", "", output.text)  # a progress bar, drawn and wiped
+            if not output.text:
+                continue
         if len(data.get("image/png", "")) > 200_000:
             data["image/jpeg"] = base64.b64encode(as_jpeg(data.pop("image/png"))).decode()
             output.metadata["image/jpeg"] = output.metadata.pop("image/png", {})

@@ -15,7 +15,8 @@ Entry = tuple[str, str, str]  # the words to find, what to say of them, and wher
 
 
 def parsed(page: Path) -> BeautifulSoup:
-    return BeautifulSoup((SITE / page.with_suffix(".html")).read_text("utf-8"), "html.parser").main
+    path = SITE / page.with_suffix(".html")  # a partial build leaves new pages out
+    return BeautifulSoup(path.read_text("utf-8") if path.exists() else "", "html.parser")
 
 
 def papers_items() -> Iterator[Entry]:
@@ -36,7 +37,7 @@ def defined_terms() -> Iterator[Entry]:
     """Each term at the place where the main path first sets it in bold."""
     seen = set()
     for page in (page for title in MAIN_PATH for page in sections()[title]):
-        for term in parsed(page).select("p > strong"):
+        for term in parsed(page).select("main p > strong"):
             if re.fullmatch(r"[\w -]+", term.text) and term.text.lower() not in seen:
                 seen.add(term.text.lower())
                 place = term.find_previous("a", id=True)["id"]
