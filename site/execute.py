@@ -66,9 +66,8 @@ def run(notebook: nbformat.NotebookNode, folder: Path, package: Path = ROOT) -> 
     env["PYTHONPATH"] = str(package)
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
     options = ["--InlineBackend.figure_formats=retina", "--log-level=ERROR"]
-    client = NotebookClient(
-        notebook, kernel_name="python3", extra_arguments=options, store_widget_state=False, coalesce_streams=True
-    )
+    client = NotebookClient(notebook, kernel_name="python3", extra_arguments=options)
+    client.store_widget_state, client.coalesce_streams = False, True
     client.execute(cwd=str(folder), env=env)
 
 

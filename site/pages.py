@@ -4,12 +4,13 @@ import ast
 import base64
 import io
 import re
+from itertools import takewhile
 from pathlib import Path
 
 import yaml
 from layout import FRONT_PAGE
 from nbformat import NotebookNode
-from nbformat.v4 import new_notebook, new_raw_cell
+from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
 from PIL import Image
 
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(default_exp|exports|exporti|export|hide|readme)\b.*\n?", re.M)
@@ -75,13 +76,27 @@ def shown_code(cell: NotebookNode, page: Path) -> str:
     options = {"classes": "exported"} if marks & {"export", "exports", "exporti"} else {}
     if page != FRONT_PAGE:  # whose examples stand alone
         source = source.replace("#| echo: false", "#| code-fold: true")
-    is_plumbing = marks & {"export", "exporti", "hide"} and not only_imports(source)
-    if is_plumbing and "#| code-" not in source:
+    if only_imports(source):  # never folded, since all else needs them
+        source = re.sub(r"^#\| code-.*\n", "", source, flags=re.M)
+    elif marks & {"export", "exporti", "hide"} and "#| code-" not in source:
         names = ", ".join(re.findall(r"^(?:class|def) (\w+)", source, re.M))
         options |= {"code-fold": "true"} | ({"code-summary": f"The source of {names}"} if names else {})
     if caption := re.search(r"^#\| fig-cap: (.*)", source, re.M):
         options["fig-alt"] = caption[1].replace("$", "")
     return "".join(f"#| {name}: {value}\n" for name, value in options.items()) + source
+
+
+def with_result_first(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Lift the opening picture or widget above the code that makes it. The code keeps its order."""
+    kinds = [cell.cell_type for cell in cells]
+    start = kinds.index("code") if "code" in kinds else len(cells)
+    for cell in takewhile(lambda cell: cell.cell_type == "code", cells[start:]):
+        if any({"image/png", "image/jpeg", "text/html"} & set(output.get("data", ())) for output in cell.outputs):
+            captions = "".join(re.findall(r"^#\| fig-.*\n", cell.source, re.M))
+            result = new_code_cell(f"{captions}#| echo: false\nNone", outputs=cell.outputs)
+            cell.outputs = []
+            return [*cells[:start], result, *cells[start:]]
+    return cells
 
 
 def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
@@ -99,4 +114,4 @@ def as_page(notebook: NotebookNode, page: Path) -> NotebookNode:
             cell.source, cell.outputs = shown_code(cell, page), static_outputs(cell.outputs)
             cell.execution_count, cell.metadata = None, {}
         cells.append(cell)
-    return new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})
+    return new_notebook(cells=with_result_first(cells), metadata={"kernelspec": notebook.metadata.kernelspec})

@@ -1,6 +1,6 @@
 """Entries that put the right page first when the search is for an equation, a public call or a defined term.
 
-Quarto's search ranks a whole match of an entry's title above any other, and equal matches in the order of its index.
+Quarto's search ranks a whole match of an entry's title or section above any other, and equal matches in the order of its index.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from layout import API_PAGE, MAIN_PATH, PAPERS_PAGE, SITE, sections
 
-Entry = tuple[str, str, str]  # the words to find, what to say of them, and where they lead
+Entry = tuple[str, str, str, str]  # a name, a second name, what to say of it, and where it leads
 
 
 def parsed(page: Path) -> BeautifulSoup:
@@ -24,13 +24,13 @@ def papers_items() -> Iterator[Entry]:
         for name, subject, places in (row.select("td") for row in table.select("tr")):
             item = name.text.replace("\xa0", " ")
             for link in places.select("a")[:1]:
-                yield f"{paper} {item}", f"{item}: {subject.text}. In “{link.text}”.", link["href"].removeprefix("../")
+                yield f"{paper} {item}", item, f"{link.text}: {subject.text}.", link["href"].removeprefix("../")
 
 
 def public_calls() -> Iterator[Entry]:
     address = API_PAGE.with_suffix(".html").as_posix()
     for section in parsed(API_PAGE).select("section.level3, section.level4"):
-        yield section["id"], section.p.text, f"{address}#{section['id']}"
+        yield section["id"], section["id"].split(".")[-1], section.p.text, f"{address}#{section['id']}"
 
 
 def defined_terms() -> Iterator[Entry]:
@@ -41,13 +41,19 @@ def defined_terms() -> Iterator[Entry]:
             if re.fullmatch(r"[\w -]+", term.text) and term.text.lower() not in seen:
                 seen.add(term.text.lower())
                 place = term.find_previous("a", id=True)["id"]
-                yield term.text, term.parent.text, f"{page.with_suffix('.html').as_posix()}#{place}"
+                acronym = re.match(r"\s\(([A-Z-]+)\)", str(term.next_sibling))
+                yield (
+                    term.text,
+                    acronym[1] if acronym else term.text,
+                    term.parent.text,
+                    f"{page.with_suffix('.html').as_posix()}#{place}",
+                )
 
 
 def extend_search() -> None:
     index = SITE / "search.json"
     entries = [
-        {"objectID": f"{href} {title}", "href": href, "title": title, "section": title, "text": text, "crumbs": []}
-        for title, text, href in (*papers_items(), *public_calls(), *defined_terms())
+        {"objectID": f"{href} {title}", "href": href, "title": title, "section": name, "text": text, "crumbs": []}
+        for title, name, text, href in (*papers_items(), *public_calls(), *defined_terms())
     ]
     index.write_text(json.dumps(entries + json.loads(index.read_text("utf-8"))), "utf-8")

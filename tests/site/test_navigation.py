@@ -79,7 +79,7 @@ def test_search_finds_every_equation_by_its_number(search):
 @pytest.mark.parametrize("link", [f"{FORMULAS}#xiong-19", f"{API}#DSLVM.transfer", "gp/06_jensen.html#Choosing-q"])
 def test_a_link_lands_just_below_the_top_bar(visit, root_url, link, phone):
     visit(root_url, link, phone).wait_for_function("""() => {
-        const top = document.querySelector(":target").getBoundingClientRect().top;
+        const { top } = document.querySelector("a:target, :target > :is(h2, h4)").getBoundingClientRect();
         return top >= document.querySelector("#quarto-header").getBoundingClientRect().bottom && top < 300;
     }""")
 
@@ -95,7 +95,8 @@ def test_on_a_phone_a_wide_formula_scrolls_and_keeps_its_number(visit, root_url)
 
 
 def test_on_a_phone_lists_keep_their_bullets(visit, root_url):
-    items = visit(root_url, FORMULAS, phone=True).locator("main li:has(.math.inline)")
+    path = next(path for path in MAIN_PATH if parsed(SITE / path).select("main li .math.inline"))
+    items = visit(root_url, path, phone=True).locator("main li:has(.math.inline)")
     assert set(items.evaluate_all("(items) => items.map((item) => getComputedStyle(item).overflowX)")) == {"visible"}
 
 
