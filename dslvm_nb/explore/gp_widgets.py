@@ -215,7 +215,7 @@ def kernel_widget() -> Widget:
         readouts=[readout("log likelihood", evidence, 1)],
     )
 
-# %% ../../nbs/explore/02_gp_widgets.ipynb #d917f76f
+# %% ../../nbs/explore/02_gp_widgets.ipynb #d6709698
 SWEEP = np.linspace(-1.7, 1.7, 69)[:, None]
 
 
@@ -225,7 +225,7 @@ def fit_curve(Y: Array, start: Array, alpha: float) -> tuple[Array, Array, float
     def standardised(X: Array) -> Any:
         return (X - anp.mean(X)) / anp.std(X)
 
-    def objective(params: dict[str, Array]) -> Any:
+    def objective(params: dict[str, Any]) -> Any:
         X = standardised(params["X"])
         return log_likelihood(ard_kernel(X, X, alpha, 1 + 1 / alpha), params["noise"], Y, Y.shape[1])
 

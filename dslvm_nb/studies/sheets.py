@@ -19,7 +19,7 @@ from ..latent.model import LatentModel
 from .protocols import row_numbers, swapped
 from .rivals import best_split, fit_rival, swap_photos
 
-# %% ../../nbs/studies/04_sheets.ipynb #1e0a4093
+# %% ../../nbs/studies/04_sheets.ipynb #2590bd4a
 Contestants = Mapping[str, tuple[LatentModel, Array]]  # each model, and its dimensions for the condition
 SHOWN = ("GPLVM", "BGPLVM", "DeepGP", "hmGPLVM, trace", "MRD")
 
@@ -29,7 +29,7 @@ def fit_contestants(views: Views, latent_dim: int, pooled: bool = False) -> Cont
     rivals = {name.split(",")[0]: fit_rival(name, views, latent_dim, pooled) for name in SHOWN}
     ours = DSLVM(latent_dim, progress=False, random_state=0).fit(list(views))
     splits = {name: (model, best_split(model, views)) for name, model in rivals.items()}
-    return splits | {"DSLVM": (ours, ours.shared_dims_)}
+    return splits | {"our default": (ours, ours.shared_dims_)}
 
 
 def redrawn(model: LatentModel, base: Array | int, donor: Array, dims: Array) -> Array:
