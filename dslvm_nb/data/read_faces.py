@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['named_photos', 'read_faces']
 
-# %% ../../nbs/data/09_read_faces.ipynb #55f03aea
+# %% ../../nbs/data/09_read_faces.ipynb #c6cec141
 import os
 import re
 import warnings
@@ -22,7 +22,7 @@ from .face import MESH, SCHEMES, Face, Scheme, as_scheme
 from .files import by_short_name, fold, list_files, natural_order, tidy
 from .grid import brief
 from .labels import Labels, read_labels
-from .landmarks import LANDMARK_ENDINGS, read_landmarks
+from .landmarks import LANDMARK_ENDINGS, read_landmarks, read_template
 from .photos import PHOTO_ENDINGS, Header, Photo, for_each_photo, read_header, read_photo
 from .public import find_folder
 from .recognise import common_scheme, in_unknown_order, is_upright
@@ -164,7 +164,7 @@ def _reason_to_detect(marked: list[Path], shapes: list[Array], scheme: Scheme | 
         )
     return None
 
-# %% ../../nbs/data/09_read_faces.ipynb #a330d832
+# %% ../../nbs/data/09_read_faces.ipynb #62ba50d4
 def read_faces(
     folder: str | os.PathLike[str],
     scheme: Scheme | str | None = None,
@@ -233,4 +233,5 @@ def read_faces(
     else:
         for i, (photo, path) in enumerate(zip(photos, paths)):
             shapes[i] = _on_pixels(_on_upright_photo(shapes[i], photo, order, path), photo, path)
-    return [Face(image, shape, name, row, order) for image, shape, name, row in zip(pixels, shapes, names, rows)]
+    templates = [None] * len(paths) if reason else [read_template(file, order.n_points) for file in marked]
+    return [Face(pixels[i], shapes[i], names[i], rows[i], order, templates[i]) for i in range(len(paths))]
