@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-# %% ../nbs/api.ipynb #96d8ef81
+# %% ../nbs/api.ipynb #d530c8d3
 if TYPE_CHECKING:
     from dslvm_nb.baselines.deep_gp import DeepGP as DeepGP
     from dslvm_nb.baselines.mrd import MRD as MRD
@@ -43,7 +43,12 @@ if TYPE_CHECKING:
     from dslvm_nb.explore.transfer_widget import transfer_widget as transfer_widget
     from dslvm_nb.explore.widget import Widget as Widget
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
+    from dslvm_nb.faces.composites import align as align
+    from dslvm_nb.faces.composites import average as average
+    from dslvm_nb.faces.composites import morph as morph
+    from dslvm_nb.faces.composites import transform as transform
     from dslvm_nb.faces.editor import FaceEditor as FaceEditor
+    from dslvm_nb.faces.relighter import Relighter as Relighter
     from dslvm_nb.faces.search import LandmarkFinder as LandmarkFinder
     from dslvm_nb.latent.dslvm import DSLVM as DSLVM
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
@@ -61,7 +66,7 @@ if TYPE_CHECKING:
     from dslvm_nb.render.heads import random_heads as random_heads
     from dslvm_nb.render.heads import render_head as render_head
 
-# %% ../nbs/api.ipynb #eede695e
+# %% ../nbs/api.ipynb #3c19fada
 _HOMES = {
     "baselines.deep_gp": ["DeepGP"],
     "baselines.mrd": ["MRD", "BayesianGPLVM"],
@@ -84,7 +89,9 @@ _HOMES = {
     "explore.transfer_widget": ["transfer_widget"],
     "explore.widget": ["Widget"],
     "faces.appearance": ["AppearanceModel"],
+    "faces.composites": ["align", "average", "morph", "transform"],
     "faces.editor": ["FaceEditor"],
+    "faces.relighter": ["Relighter"],
     "faces.search": ["LandmarkFinder"],
     "latent.dslvm": ["DSLVM"],
     "mappers.average": ["SampleAverageMapper"],

@@ -92,11 +92,13 @@ def to_version_3(kind: str, fields: Fields, members: Members) -> Fields:
         return {"labelled" if name == "_labelled" else name: node for name, node in fields.items()}
     return fields
 
-# %% ../../nbs/core/10_migrations.ipynb #91137acf
+# %% ../../nbs/core/10_migrations.ipynb #11d630ad
 def to_version_4(kind: str, fields: Fields, members: Members) -> Fields:
     if "q_units_" in fields:  # a fitted mapper
         endless = np.outer([-np.inf, np.inf], np.ones(members.of(fields["q_units_"]).shape[1]))
         return fields | {"q_range_": members.add(endless)}
+    if kind == "Face":
+        return fields | {"template": None}
     return fields
 
 # %% ../../nbs/core/10_migrations.ipynb #c6ec3691

@@ -90,9 +90,10 @@ _MAPPER_KINDS = {
     ),
 }
 
-# %% ../../nbs/core/09_schema.ipynb #2bdf830e
+# %% ../../nbs/core/09_schema.ipynb #0ca9a7c6
 _FACE_KINDS = {
-    "Face": Kind("data.face.Face", "image landmarks labels scheme name"),
+    "Face": Kind("data.face.Face", "image landmarks labels scheme name template"),
+    "Template": Kind("data.face.Template", "ending n_points lines"),
     "Scheme": Kind("data.face.Scheme", "name n_points points"),
     "Frame": Kind("faces.texture.Frame", "points triangles nearest"),
     "AppearanceModel": Kind(
@@ -111,6 +112,9 @@ _FACE_KINDS = {
     ),
     "LandmarkFinder": Kind(
         "faces.search.LandmarkFinder", "random_state", "scheme_ mean_ outline_ frame_ rounds_ typical_ least_likeness_"
+    ),
+    "Relighter": Kind(
+        "faces.relighter.Relighter", "face_width average random_state", "controls_ points_ angles_ ranges_"
     ),
 }
 

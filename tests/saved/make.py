@@ -28,6 +28,8 @@ def answer(model):
         return model.transfer(photos[0], photos[1:])
     if isinstance(model, ds.Controls):
         return model.edit(photos[0], azimuth=20)
+    if isinstance(model, ds.Relighter):
+        return model.edit(ds.find_faces(ds.render_head(ds.Head()))[0], azimuth=30).image[::4, ::4]
     if isinstance(model, ds.Gallery):
         return model.same_condition(photos, k=1)
     if isinstance(model, ds.FaceEditor):
@@ -51,6 +53,7 @@ def models(grid, faces):
         yield kind().fit(Q, np.random.default_rng(0).normal(codes, 0.05))
     yield ds.AppearanceModel(n_components=6, n_pixels=300).fit(faces)
     yield ds.FaceEditor(n_components=8, n_pixels=300, random_state=0).fit(faces)
+    yield ds.Relighter(face_width=16, average=True).fit(ds.head_grid(1, lights=7))
     with patch.object(search, "frame_for", lambda shape, _, margin: frame_for(shape, 400, margin=margin)):
         yield ds.LandmarkFinder().fit(faces)  # with fewer pixels than usual, to keep its file small
 
