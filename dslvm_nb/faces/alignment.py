@@ -36,16 +36,16 @@ class Pose(NamedTuple):
     def undo(self, points: Array) -> Array:
         return as_points((as_complex(points) - self.t) / self.a)
 
-# %% ../../nbs/faces/00_alignment.ipynb #4cabe8c7
+# %% ../../nbs/faces/00_alignment.ipynb #b5c94fac
 def fit_pose(source: Array, target: Array) -> Pose:
     "The pose that lays `source` on `target` in least squares. Either may be a stack `(n, L, 2)`."
-    z, w = as_complex(source), as_complex(target)
-    centroid = z.mean(-1, keepdims=True)
-    centred = z - centroid
-    a = (centred.conj() * w).sum(-1, keepdims=True) / (abs(centred) ** 2).sum(-1, keepdims=True)
-    return Pose(a, w.mean(-1, keepdims=True) - a * centroid)
+    z, z_target = as_complex(source), as_complex(target)
+    z_bar = z.mean(-1, keepdims=True)
+    centred = z - z_bar
+    a = (centred.conj() * z_target).sum(-1, keepdims=True) / (abs(centred) ** 2).sum(-1, keepdims=True)
+    return Pose(a, z_target.mean(-1, keepdims=True) - a * z_bar)
 
-# %% ../../nbs/faces/00_alignment.ipynb #4f0d3a36
+# %% ../../nbs/faces/00_alignment.ipynb #096d3cc8
 def mean_shape(shapes: Array) -> Array:
     "The Procrustes mean `(L, 2)` of shapes `(n, L, 2)`: centred, and of length one."
     u = as_complex(shapes - shapes.mean(1, keepdims=True))
@@ -54,7 +54,7 @@ def mean_shape(shapes: Array) -> Array:
     turn = (u @ m.conj()).sum()
     return as_points(m * turn / abs(turn))
 
-
+# %% ../../nbs/faces/00_alignment.ipynb #4b118add
 def align(shapes: Array, mean: Array) -> Array:
     "Shapes with their poses undone, so that each lies on `mean`."
     return fit_pose(mean, shapes).undo(shapes)

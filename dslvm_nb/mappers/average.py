@@ -34,11 +34,32 @@ def look_up(cells: Array, occupied: Array, means: Array) -> Array:
     """The mean of the nearest occupied cell."""
     return np.asarray(means[KDTree(occupied).query(cells)[1]])
 
-# %% ../../nbs/mappers/03_average.ipynb #da7b467a
+# %% ../../nbs/mappers/03_average.ipynb #47d48073
 class SampleAverageMapper(Mapper):
-    """The mean code in each of `n_intervals` equal intervals of each attribute.
+    """The mean code in each of several equal intervals of each attribute: the benchmark of Jayne et al. (2012).
 
-    The number is chosen by cross-validation unless given; Jayne et al. use 7. Learned: `n_intervals_`.
+    Beyond the training range it repeats the mean of the interval at that end.
+
+    Parameters
+    ----------
+    n_intervals : int, optional
+        The number of intervals of each attribute. By default it is chosen by cross-validation; the paper uses 7.
+    random_state : int, Generator or None, default 0
+        Seeds the folds of the cross-validation.
+
+    Attributes
+    ----------
+    n_intervals_ : int
+        The number of intervals used.
+    q_range_ : ndarray of shape (2, k)
+        The least and the greatest training value of each attribute.
+
+    Examples
+    --------
+    >>> from dslvm_nb import SampleAverageMapper
+    >>> g = SampleAverageMapper(n_intervals=2).fit([0, 1, 9, 10], [1, 3, 10, 20])
+    >>> g.predict([2, 8]).round(6)
+    array([ 2., 15.])
     """
 
     def __init__(self, n_intervals: int | None = None, *, random_state: RandomState = 0) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['support_weights', 'SVRMapper']
 
-# %% ../../nbs/mappers/12_svr.ipynb #e24899b4
+# %% ../../nbs/mappers/12_svr.ipynb #8c7a532a
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.checks import RandomState, check_number
 from .base import Mapper
-from .rbf import bumps
+from .bumps import bumps
 from .validation import candidates, held_out_score, search, splits
 
 # %% ../../nbs/mappers/12_svr.ipynb #6d9d8244
@@ -27,12 +27,37 @@ def support_weights(x: Array, y: Array, C: float, width: float, epsilon: float) 
         pulls[machine.support_, j], constants[j] = machine.dual_coef_[0], machine.intercept_[0]
     return pulls, constants
 
-# %% ../../nbs/mappers/12_svr.ipynb #7e74df1d
+# %% ../../nbs/mappers/12_svr.ipynb #b10f636b
 class SVRMapper(Mapper):
     """Support vector regression with a Gaussian kernel, one machine for each code, on at most 10,000 rows.
 
-    The cost `C`, the kernel's `width` and the tube's half-width `epsilon` (both in standard deviations) are chosen by
-    cross-validation unless given. Learned: `C_`, `width_`, `epsilon_`.
+    Parameters
+    ----------
+    C : float, optional
+        The cost of each unit of error outside the tube. By default it is chosen by cross-validation.
+    width : float, optional
+        The kernel's width, in standard deviations of the attributes. By default it is chosen by cross-validation.
+    epsilon : float, optional
+        The tube's half-width, in standard deviations of the codes. By default it is chosen by cross-validation.
+    random_state : int, Generator or None, default 0
+        Seeds the folds of the cross-validation.
+
+    Attributes
+    ----------
+    C_, width_, epsilon_ : float
+        The settings used.
+    q_range_ : ndarray of shape (2, k)
+        The least and the greatest training value of each attribute. Beyond them the curve goes straight on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb import SVRMapper
+    >>> q = np.linspace(0, 10, 41)
+    >>> codes = 2 * q
+    >>> codes[20] = 50  # one wrong code, at q = 5
+    >>> round(SVRMapper().fit(q, codes).predict(5))
+    10
     """
 
     def __init__(
