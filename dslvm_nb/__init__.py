@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from dslvm_nb.latent.dslvm import DSLVM as DSLVM
     from dslvm_nb.mappers.average import SampleAverageMapper as SampleAverageMapper
     from dslvm_nb.mappers.gtm import GTM as GTM
+    from dslvm_nb.mappers.gtm_transformer import GTMTransformer as GTMTransformer
     from dslvm_nb.mappers.mdn import MDNMapper as MDNMapper
     from dslvm_nb.mappers.mlp import MLPMapper as MLPMapper
     from dslvm_nb.mappers.rbf import RBFMapper as RBFMapper
@@ -96,6 +97,7 @@ _HOMES = {
     "latent.dslvm": ["DSLVM"],
     "mappers.average": ["SampleAverageMapper"],
     "mappers.gtm": ["GTM"],
+    "mappers.gtm_transformer": ["GTMTransformer"],
     "mappers.mdn": ["MDNMapper"],
     "mappers.mlp": ["MLPMapper"],
     "mappers.rbf": ["RBFMapper"],

@@ -10,7 +10,7 @@ def faces():
     return head_faces(80, size=(32, 28), random_state=0, variation=2, colour=False)
 
 
-@pytest.mark.parametrize("share", [0.5, 0.95, 0.9999])
+@pytest.mark.parametrize("share", [0.8, 0.95, 0.9999])
 def test_a_share_gives_the_shortest_code_that_keeps_it(faces, share, tmp_path):
     model = AppearanceModel(share, n_pixels=300).fit(faces)
     assert AppearanceModel(len(model.spread_) - 1, n_pixels=300).fit(faces).explained_ < share <= model.explained_

@@ -35,8 +35,9 @@ def test_grid_search_with_and_without_labels(model):
     folds = KFold(3, shuffle=True, random_state=0)
     pipeline = make_pipeline(model, LogisticRegression())
     assert GridSearchCV(pipeline, {"gtmtransformer__latent_dim": [1, 2]}, cv=folds).fit(X, SPECIES).best_score_ > 0.85
-    square = np.random.default_rng(0).uniform(size=(150, 2))
-    assert GridSearchCV(model, {"latent_dim": [1, 2]}, cv=folds).fit(square).best_params_ == {"latent_dim": 2}
+    rng = np.random.default_rng(0)
+    sheet = rng.uniform(size=(150, 2)) @ rng.normal(size=(2, 8)) + rng.normal(0, 0.01, (150, 8))
+    assert GridSearchCV(model, {"latent_dim": [1, 2]}, cv=folds).fit(sheet).best_params_ == {"latent_dim": 2}
 
 
 def test_samples_follow_the_density_that_is_scored(model):

@@ -55,7 +55,7 @@ _LATENT_KINDS = {
     "Keys": Kind("controls.retrieval.Keys", "views condition subject pattern shading"),
 }
 
-# %% ../../nbs/core/09_schema.ipynb #f09575c7
+# %% ../../nbs/core/09_schema.ipynb #b4f0e924
 _MAPPER = "q_units_ code_units_ flat_codes_ n_rows_ n_features_in_ q_names_ q_range_"
 
 _MAPPER_KINDS = {
@@ -82,6 +82,11 @@ _MAPPER_KINDS = {
         "latent_dim n_centres decay same_units max_iter random_state",
         f"{_MAPPER} labelled weights_ variance_ n_iter_ latent_dim_ n_centres_ decay_ placement_",
         attributes={"labelled": "_labelled"},
+    ),
+    "GTMTransformer": Kind(
+        "mappers.gtm_transformer.GTMTransformer",
+        "latent_dim n_centres decay same_units max_iter random_state",
+        "gtm_ scales_",
     ),
     "SVRMapper": Kind(
         "mappers.svr.SVRMapper",

@@ -39,7 +39,7 @@ def draw_rows(gtm: GTM, n: int, rng: np.random.Generator) -> Array:
     check_memory(24 * n * len(deviations), f"Drawing {n} rows", "Draw fewer at a time")
     return np.asarray(rng.normal(gtm.decode(rng.choice(latent_nodes(gtm.latent_dim_), n)), deviations))
 
-# %% ../../nbs/mappers/11c_gtm_transformer.ipynb #984ff4b9
+# %% ../../nbs/mappers/11c_gtm_transformer.ipynb #d9b5efd2
 class GTMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):  # type: ignore[misc]
     """A generative topographic mapping of one table, as a scikit-learn transformer.
 
@@ -195,7 +195,7 @@ class GTMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model): 
     @property
     def n_features_in_(self) -> int:
         """The number of columns."""
-        return self.gtm_.n_features_in_
+        return int(self.gtm_.n_features_in_)
 
     @property
     def feature_names_in_(self) -> Array:

@@ -24,6 +24,8 @@ def inputs():
 def answer(model):
     """Something that depends on all that a model has learned."""
     photos, face = inputs()
+    if isinstance(model, ds.GTMTransformer):
+        return model.inverse_transform([[-0.5], [0.5]])
     if isinstance(model, ds.DSLVM):
         return model.transfer(photos[0], photos[1:])
     if isinstance(model, ds.Controls):
@@ -49,6 +51,7 @@ def models(grid, faces):
     yield ds.Gallery().fit(dslvm, grid.images[0])
     yield from (kind(**options).fit(views[:1]) for kind in (ds.GPLVM, ds.BayesianGPLVM, ds.DeepGP))
     yield from (kind(**options).fit(views) for kind in (ds.MRD, ds.HmGPLVM))
+    yield ds.GTMTransformer(1).fit(np.random.default_rng(0).normal(codes, 0.05))
     for kind in (ds.SampleAverageMapper, ds.RBFMapper, ds.MLPMapper, ds.MDNMapper, ds.SVRMapper, ds.GTM):
         yield kind().fit(Q, np.random.default_rng(0).normal(codes, 0.05))
     yield ds.AppearanceModel(n_components=6, n_pixels=300).fit(faces)
