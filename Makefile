@@ -52,7 +52,7 @@ export: $(DEV) ## Format the notebooks, clear their outputs, and regenerate dslv
 bench: $(DEV) face-models ## Time the package beside its peers
 	$(PY) benchmarks/run.py
 
-studies: $(RUNTIME) face-models ## Rerun the comparisons with the papers, on the data in $DSLVM_DATA
+studies: $(DEV) face-models ## Rerun the comparisons with the papers, on the data in $DSLVM_DATA
 	$(PY) -m dslvm_nb.studies.run
 
 $(RUNTIME): $(PROJECT)

@@ -19,7 +19,7 @@ VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 WHEEL, SOURCE_ARCHIVE = f"dslvm_nb-{VERSION}-py3-none-any.whl", f"dslvm_nb-{VERSION}.tar.gz"
 ADDRESS = os.environ.get("SITE_URL", "").rstrip("/")
 REPOSITORY = os.environ.get("GITHUB_REPOSITORY", "")  # owner/name
-FOR_THE_CHECKS = ("pytest", "pandas")  # what a chapter may import beyond the package's own needs
+BOOK_LIBRARIES = {"pytest": "pytest", "pandas": "pandas", "skimage": "scikit-image"}  # module: distribution
 
 
 def build_packages(folder: Path, installed: Path) -> None:
@@ -34,7 +34,7 @@ def build_packages(folder: Path, installed: Path) -> None:
 def install_cell(code: str) -> NotebookNode:
     """A cell that installs what `code` needs and is not there yet."""
     needs = {"dslvm_nb": f"{ADDRESS}/{WHEEL}" if ADDRESS else f"./{WHEEL}"}
-    needs |= {name: name for name in FOR_THE_CHECKS if re.search(rf"^\s*(import|from) {name}\b", code, re.M)}
+    needs |= {name: library for name, library in BOOK_LIBRARIES.items() if name in code or "dslvm_nb.studies" in code}
     lines = ["from importlib.util import find_spec", ""]
     for name, requirement in needs.items():
         lines += [f'if not find_spec("{name}"):', f"    %pip install --quiet {requirement}"]

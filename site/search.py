@@ -1,6 +1,6 @@
 """Entries that put the right page first when the search is for an equation, a public call or a defined term.
 
-Quarto's search ranks a whole match of an entry's title or section above any other, and equal matches in the order of its index.
+Quarto's search ranks a whole match of a title or section first, and equal matches in the order of its index.
 """
 
 import json

@@ -93,6 +93,7 @@ def test_imports_run_one_way(layer):
         for name in imports(path, source) if path.parts[1] == layer else ():
             library, *inside = name.split(".")
             assert library != "dslvm_nb" or inside[0] in allowed, f"{path} imports {name}"
+            assert library != "skimage" or layer == "studies", f"{path} imports {name}"
             assert library not in DRAWING or "explore" in allowed, f"{path} imports {name}"
 
 
