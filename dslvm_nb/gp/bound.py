@@ -57,7 +57,7 @@ def collapse(psi0: float, K_uu: Array, Psi1: Array, Psi2: Array, noise: float, f
 
     return (beta**2 * fit - beta * loss - p * log_det_A - n * p * np.log(2 * np.pi * noise)) / 2, pullback
 
-# %% ../../nbs/gp/14_fast_bound.ipynb #da8d126b
+# %% ../../nbs/gp/14_fast_bound.ipynb #ca506877
 def collapsed_bound(
     mu: Array,
     S: Array | float,
@@ -71,24 +71,107 @@ def collapsed_bound(
 ) -> Any:
     """One view's term of the lower bound on the log marginal likelihood, with q(U) at its optimum.
 
-    q(X) has means `mu` (n, q) and variances `S`: (n, q), or (q,) if all rows share them, which is much faster.
-    `Z` (m, q) holds the inducing inputs; `alpha` (q,) and `variance` set the kernel; `noise` is a variance.
-    The view Y has `n_columns` columns and `factor @ factor.T == Y @ Y.T`. Differentiable in all but the last two.
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        The means of q(X).
+    S : ndarray of shape (n, q) or (q,), or 0
+        The variances of q(X). One row that all rows share is much faster.
+    Z : ndarray of shape (m, q)
+        The inducing inputs.
+    alpha : ndarray of shape (q,)
+        The ARD weights.
+    variance : float
+        The signal variance.
+    noise : float
+        The noise variance.
+    factor : ndarray of shape (n, r)
+        The data Y, or any matrix for which `factor @ factor.T` is `Y @ Y.T`.
+    n_columns : float
+        The number of columns of Y.
+    jitter : float
+        The share of the signal variance that is added to the diagonal of K_uu.
+
+    Returns
+    -------
+    float
+        The term, which autograd can differentiate in all but the last two arguments.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.bound import collapsed_bound
+    >>> origin, one = np.zeros((1, 1)), np.ones(1)
+    >>> print(round(collapsed_bound(origin, 0.0, origin, one, 1.0, 1.0, origin, 1), 3))
+    -1.266
     """
     return collapse(len(mu) * variance, *statistics(mu, S, Z, alpha, variance, jitter), noise, factor, n_columns)
 
-# %% ../../nbs/gp/14_fast_bound.ipynb #1eccf989
+# %% ../../nbs/gp/14_fast_bound.ipynb #88085eca
 def sparse_posterior(
     mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float, noise: float, Y: Array, jitter: float = JITTER
 ) -> Posterior:
-    """What the optimal q(U) has learned from `Y` (n, p), anchored at `Z`. Arguments as in `collapsed_bound`."""
+    """What the optimal q(U) has learned from the data.
+
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        The means of q(X).
+    S : ndarray of shape (n, q) or (q,), or 0
+        The variances of q(X). One row that all rows share is much faster.
+    Z : ndarray of shape (m, q)
+        The inducing inputs.
+    alpha : ndarray of shape (q,)
+        The ARD weights.
+    variance : float
+        The signal variance.
+    noise : float
+        The noise variance.
+    Y : ndarray of shape (n, p)
+        The data.
+    jitter : float
+        The share of the signal variance that is added to the diagonal of K_uu.
+
+    Returns
+    -------
+    Posterior
+        What `predict` needs. Its anchors are the inducing inputs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.bound import sparse_posterior
+    >>> origin, one = np.zeros((1, 1)), np.ones(1)
+    >>> sparse_posterior(origin, 0.0, origin, one, 1.0, 0.25, np.array([[2.0]])).weights.round(2)
+    array([[1.6]])
+    """
     K_uu, Psi1, Psi2 = statistics(mu, S, Z, alpha, variance, jitter)
     root_K, _ = whiten(K_uu)
     values, U = np.linalg.eigh(root_K @ Psi2 @ root_K.T)  # of C, which rounding can make a little negative
     R = (U / np.sqrt(1 + np.maximum(values, 0) / noise)).T @ root_K
     return Posterior(R.T @ (R @ (Psi1.T @ Y)) / noise, root_K.T @ root_K - R.T @ R)
 
-# %% ../../nbs/gp/14_fast_bound.ipynb #a08bfe3f
+# %% ../../nbs/gp/14_fast_bound.ipynb #d2206793
 def kl_divergence(mu: Array, S: Array) -> Any:
-    """KL[q(X) || p(X)] from Gaussians with means `mu` (n, q) and variances `S`, (n, q) or (q,), to the unit normal."""
+    """KL[q(X) || p(X)], from independent Gaussians to the standard normal prior.
+
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        The means of q(X).
+    S : ndarray of shape (n, q) or (q,)
+        The variances of q(X).
+
+    Returns
+    -------
+    float
+        The divergence, in nats.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.bound import kl_divergence
+    >>> print(round(kl_divergence(np.ones((1, 1)), np.array([0.01])), 1))
+    2.3
+    """
     return anp.sum(mu**2 + (S - anp.log(S) - 1)) / 2

@@ -42,7 +42,7 @@ def _log_volume(mu: Array, S: Array, form: str, bandwidth: float, jitter: float)
     angles = log_det((1 - jitter) * cosines + jitter * np.eye(len(mu)))
     return angles - anp.sum(anp.log(4 * np.pi * S)) / 2 if form == "printed" else angles
 
-# %% ../../nbs/gp/15_fast_diversity.ipynb #ec66eb59
+# %% ../../nbs/gp/15_fast_diversity.ipynb #f6d029f1
 def diversity(
     mu: Array,
     S: Array | None = None,
@@ -51,11 +51,34 @@ def diversity(
     jitter: float = 1e-6,
     block_rows: int = 256,
 ) -> Any:
-    """log|K_phi|, which grows as Gaussians with means `mu` (n, q) and variances `S`, (n, q) or (q,), overlap less.
+    """log|K_phi|, which grows as Gaussians overlap less.
 
-    `form` is "printed" (the paper's), "normalised" (to a unit diagonal) or "fixed" (normalised, and with `S` ignored).
-    In the fixed form, or with no `S`, every standard deviation is `bandwidth`.
-    More than `block_rows` rows are dealt into blocks of at most that many, whose log determinants are added.
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        Their means.
+    S : ndarray of shape (n, q) or (q,), optional
+        Their variances.
+    form : {"fixed", "normalised", "printed"}
+        The paper's is "printed". "normalised" has a unit diagonal, and "fixed" also ignores `S`.
+    bandwidth : float
+        Every standard deviation, in the fixed form or with no `S`.
+    jitter : float
+        The share of the identity that is blended in, so that repeated points give a finite value.
+    block_rows : int
+        More rows than this are dealt into blocks of at most this many, whose log determinants are added.
+
+    Returns
+    -------
+    float
+        The log determinant. It is at most 0, except in the printed form.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.diversity import diversity
+    >>> print(round(diversity(np.array([[0.0], [0.25]])), 2))
+    -0.93
     """
     check_choice("form", form, FORMS)
     check_number("bandwidth", bandwidth, strict=True)

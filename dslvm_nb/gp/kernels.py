@@ -10,9 +10,33 @@ import autograd.numpy as np
 
 from ..core.arrays import Array
 
-# %% ../../nbs/gp/10_fast_kernel.ipynb #ffa58e18
+# %% ../../nbs/gp/10_fast_kernel.ipynb #9a7790b1
 def ard_kernel(X: Array, Z: Array, alpha: Array | float, variance: Array | float) -> Array:
-    """The (n, m) covariances between the rows of `X` (n, q) and of `Z` (m, q), with ARD weights `alpha` (q,)."""
+    """The ARD kernel between each row of `X` and each row of `Z`.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n, q)
+        Some inputs.
+    Z : ndarray of shape (m, q)
+        Other inputs.
+    alpha : ndarray of shape (q,)
+        The ARD weights.
+    variance : float
+        The signal variance.
+
+    Returns
+    -------
+    ndarray of shape (n, m)
+        The covariances.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.kernels import ard_kernel
+    >>> ard_kernel(np.zeros((1, 2)), np.eye(2), np.array([1, 0.1]), 1.0).round(2)
+    array([[0.61, 0.95]])
+    """
     weighted = X * alpha
     lengths = np.sum(weighted * X, axis=1)[:, None] + np.sum(Z * alpha * Z, axis=1)
     K: Array = variance * np.exp(np.dot(weighted, Z.T) - lengths / 2)

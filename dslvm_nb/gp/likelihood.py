@@ -15,10 +15,34 @@ import numpy as np
 from ..core.arrays import Array
 from .gradients import Derived, differentiable, whiten
 
-# %% ../../nbs/gp/12_fast_likelihood.ipynb #41115f64
+# %% ../../nbs/gp/12_fast_likelihood.ipynb #fbeeb55b
 @differentiable
 def log_likelihood(K: Array, noise: float, factor: Array, n_columns: float, /) -> Derived:
-    """log p(Y | X) for the (n, n) kernel matrix `K` and a noise variance. `factor @ factor.T` is `Y @ Y.T`."""
+    """log p(Y | X), with the functions integrated out.
+
+    Parameters
+    ----------
+    K : ndarray of shape (n, n)
+        The kernel matrix of the inputs.
+    noise : float
+        The noise variance.
+    factor : ndarray of shape (n, r)
+        The data Y, or any matrix for which `factor @ factor.T` is `Y @ Y.T`.
+    n_columns : float
+        The number of columns of Y.
+
+    Returns
+    -------
+    float
+        The log density of all the columns.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.likelihood import log_likelihood
+    >>> print(round(log_likelihood(np.eye(1), 1.0, np.zeros((1, 1)), 1), 3))  # of 0, under a variance of 2
+    -1.266
+    """
     n = len(K)
     root, log_determinant = whiten(K + noise * np.eye(n))
     white = root @ factor
@@ -30,7 +54,7 @@ def log_likelihood(K: Array, noise: float, factor: Array, n_columns: float, /) -
 
     return -(n_columns * (n * np.log(2 * np.pi) + log_determinant) + np.vdot(white, white)) / 2, pullback
 
-# %% ../../nbs/gp/12_fast_likelihood.ipynb #53ef2e41
+# %% ../../nbs/gp/12_fast_likelihood.ipynb #2b644caa
 class Posterior(NamedTuple):
     """What a Gaussian process has learned, as seen from m anchor points."""
 
@@ -39,12 +63,59 @@ class Posterior(NamedTuple):
 
 
 def exact_posterior(K: Array, noise: float, Y: Array) -> Posterior:
-    """Condition on all of `Y` (n, p). The anchors are the n training inputs, whose kernel matrix is `K`."""
+    """Condition a Gaussian process on all of the data.
+
+    Parameters
+    ----------
+    K : ndarray of shape (n, n)
+        The kernel matrix of the inputs.
+    noise : float
+        The noise variance.
+    Y : ndarray of shape (n, p)
+        The data.
+
+    Returns
+    -------
+    Posterior
+        What `predict` needs. Its anchors are the n training inputs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.likelihood import exact_posterior
+    >>> exact_posterior(np.eye(1), 0.25, np.array([[2.0]])).weights.round(2)
+    array([[1.6]])
+    """
     root, _ = whiten(K + noise * np.eye(len(K)))
     return Posterior(root.T @ (root @ Y), root.T @ root)
 
-# %% ../../nbs/gp/12_fast_likelihood.ipynb #619479d7
+# %% ../../nbs/gp/12_fast_likelihood.ipynb #046f47db
 def predict(posterior: Posterior, K_new: Array, prior_variance: Array | float) -> tuple[Array, Array]:
-    """The mean (k, p) and variance (k,) of the noise-free function, given `K_new` = k(new points, anchors)."""
+    """The noise-free function at new inputs.
+
+    Parameters
+    ----------
+    posterior : Posterior
+        From `exact_posterior` or `sparse_posterior`.
+    K_new : ndarray of shape (k, m)
+        The kernel between the new inputs and the posterior's anchors.
+    prior_variance : float or ndarray of shape (k,)
+        The kernel between each new input and itself.
+
+    Returns
+    -------
+    mean : ndarray of shape (k, p)
+    variance : ndarray of shape (k,)
+        The same for every column.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.likelihood import predict
+    >>> from dslvm_nb.gp.likelihood import exact_posterior
+    >>> mean, variance = predict(exact_posterior(np.eye(1), 0.25, np.array([[2.0]])), np.eye(1), 1.0)
+    >>> print(mean.round(2), variance.round(2))
+    [[1.6]] [0.2]
+    """
     explained = anp.sum(anp.dot(K_new, posterior.reduction) * K_new, axis=1)
     return anp.dot(K_new, posterior.weights), anp.maximum(prior_variance - explained, 0)

@@ -55,11 +55,34 @@ def _bumps(mu: Array, S: Array | float, Z: Array, a: Array, height: float, /) ->
 
     return table, pullback
 
-# %% ../../nbs/gp/13_fast_psi.ipynb #1db2e680
+# %% ../../nbs/gp/13_fast_psi.ipynb #8d309bf9
 def psi1(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float) -> Array:
-    """The (n, m) mean of k(X, Z) when X is Gaussian with means `mu` (n, q) and variances `S`, (n, q) or (q,).
+    """The mean of k(X, Z) under q(X). With `S = 0` it is the kernel matrix itself.
 
-    With `S = 0` it is the kernel matrix itself.
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        The means of q(X).
+    S : ndarray of shape (n, q) or (q,), or 0
+        The variances of q(X). One row that all rows share is much faster.
+    Z : ndarray of shape (m, q)
+        The inducing inputs.
+    alpha : ndarray of shape (q,)
+        The ARD weights.
+    variance : float
+        The signal variance.
+
+    Returns
+    -------
+    ndarray of shape (n, m)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.psi import psi1
+    >>> origin, one = np.zeros((1, 1)), np.ones(1)
+    >>> psi1(origin, 3 * one, origin, one, 1.0).round(2)
+    array([[0.5]])
     """
     Psi1: Array = _bumps(mu, S, Z, alpha, variance)
     return Psi1
@@ -119,9 +142,35 @@ def _shared_psi2(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: 
     Psi2: Array = G * _gram(psi1(mu, 0.0, Z, w, 1.0))
     return Psi2
 
-# %% ../../nbs/gp/13_fast_psi.ipynb #d22604e1
+# %% ../../nbs/gp/13_fast_psi.ipynb #579b192b
 def psi2(mu: Array, S: Array | float, Z: Array, alpha: Array, variance: float) -> Array:
-    """The (m, m) mean of k(Z, X) k(X, Z). `S` is (n, q), or (q,) if all rows share it, which is much faster."""
+    """The mean of k(Z, X) k(X, Z) under q(X).
+
+    Parameters
+    ----------
+    mu : ndarray of shape (n, q)
+        The means of q(X).
+    S : ndarray of shape (n, q) or (q,), or 0
+        The variances of q(X). One row that all rows share is much faster.
+    Z : ndarray of shape (m, q)
+        The inducing inputs.
+    alpha : ndarray of shape (q,)
+        The ARD weights.
+    variance : float
+        The signal variance.
+
+    Returns
+    -------
+    ndarray of shape (m, m)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb.gp.psi import psi2
+    >>> origin, one = np.zeros((1, 1)), np.ones(1)
+    >>> psi2(origin, 1.5 * one, origin, one, 1.0).round(2)
+    array([[0.5]])
+    """
     if anp.ndim(S) < 2:
         return _shared_psi2(mu, S, Z, alpha, variance)
     Psi2: Array = psi1(Z, 0.0, Z, alpha / 2, variance**2) * _midpoint_sums(mu, S, Z, 2 * alpha)
