@@ -42,9 +42,9 @@ def balance(S: Array, T: Array, shape_weight: float) -> tuple[float, float]:
     w = shape_weight * (texture_variance / shape_variance) ** 0.5
     return w, w**2 * shape_variance + texture_variance
 
-# %% ../../nbs/faces/04_appearance.ipynb #ecfd4c38
+# %% ../../nbs/faces/04_appearance.ipynb #0d9bb38e
 def combined_modes(S: Array, T: Array, d: int, w: float) -> tuple[Array, Array]:
-    "`Q_s` and `Q_t`, of up to `d` rows, from centred shapes `S` `(n, 2L)` and textures `T` `(n, P)`."
+    "`Q_s` and `Q_t`, of up to `d` rows, from centred shapes `S` `(n, 2L)` and textures `T` `(n, values)`."
     P_s, P_t = principal_components(S, S.shape[1]), principal_components(T, 2 * d + 20)  # enough, with some to spare
     C = principal_components(np.hstack([w * S @ P_s.T, T @ P_t.T]), d)
     C_s, C_t = np.hsplit(C, [len(P_s)])
