@@ -6,11 +6,12 @@ RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
 PROJECT := settings.ini setup.py pyproject.toml
 PIP_INSTALL := $(PY) -m pip install --quiet --disable-pip-version-check
+OLDEST = $(shell sed -n '/^requirements/,/^book_/p' settings.ini | grep -v '^book_' | grep -o '[^ ]*>=[^ ]*' | sed 's/>=/==/')
 
 # Notebook kernels and Quarto look for `python` on the PATH.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: help demo test lint site test-site readme lab face-models export bench studies
+.PHONY: help demo test lint site test-site test-oldest readme lab face-models export bench studies
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -32,6 +33,11 @@ site: $(DEV) face-models ## Run every notebook and build the site in _site
 
 test-site: site ## Drive the built site and JupyterLab in Chromium
 	$(PY) -m pytest tests/site
+
+test-oldest: face-models ## Run every public call's example with each dependency at its declared minimum
+	$(PYTHON) -m venv .tools/oldest
+	.tools/oldest/bin/python -m pip install --quiet --disable-pip-version-check pytest $(OLDEST)
+	OPENBLAS_NUM_THREADS=1 .tools/oldest/bin/python -m pytest -q tests/test_docstrings.py
 
 readme: $(DEV) face-models ## Run the front page, and write README.md from it
 	$(PY) site/readme.py
