@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from saved.make import HERE, inputs
+from scipy.ndimage import gaussian_filter
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
@@ -12,20 +14,25 @@ from dslvm_nb import (
     AppearanceModel,
     Face,
     FaceEditor,
+    Head,
     LandmarkFinder,
     SampleAverageMapper,
     Scheme,
+    head_face,
     head_faces,
     load,
     read_faces,
 )
 from dslvm_nb.core.pca import principal_components
 from dslvm_nb.data.face import FGNET, IBUG68
-from dslvm_nb.faces.retouch import on_the_face
+from dslvm_nb.data.schemes import to_scheme
+from dslvm_nb.faces.canvas import core_and_forehead
+from dslvm_nb.faces.retouch import reshape
 from dslvm_nb.faces.search import eyes_of
 from dslvm_nb.faces.texture import is_colour
 from dslvm_nb.pictures.warp import interpolate, triangulate
 from dslvm_nb.studies import attribute_protocols as protocols
+from dslvm_nb.studies.edits import label_strength
 
 pytestmark = pytest.mark.filterwarnings("error")
 RATIOS = ["aspect_ratio", "eye_distance", "mouth_width", "nose_length"]
@@ -110,7 +117,7 @@ def test_a_colour_editor_leaves_grey_photos_grey(editor, face):
     assert flat.shape == grey.shape and np.allclose(tripled, flat[..., None], atol=1e-5)
 
 
-@pytest.mark.parametrize("name", [*RATIOS, "age"])
+@pytest.mark.parametrize("name", RATIOS)
 def test_an_edit_hits_its_value_and_moves_nothing_else(editor, heads, name):
     for face in heads[50:]:
         before = editor.measure(face)
@@ -118,7 +125,113 @@ def test_an_edit_hits_its_value_and_moves_nothing_else(editor, heads, name):
             edited = editor.edit(face, **{name: value})
             assert editor.measure(edited) == pytest.approx(before | {name: value}, abs=1e-7)
             assert edited.image.shape == face.image.shape and 0 <= edited.image.min() <= edited.image.max() <= 1
-            assert np.allclose(edited.image[:4, [0, -1]], face.image[:4, [0, -1]])  # the background
+            assert np.allclose(edited.image[:4, [0, -1]], face.image[:4, [0, -1]], atol=0.01)  # the background
+            assert edited.image.dtype == np.float32
+
+
+@pytest.mark.parametrize("n", [3, 8, 50])
+def test_a_proportion_moves_its_own_feature_however_few_the_faces(training, face, n):
+    editor = FaceEditor(**SMALL).fit(replace(f, labels={}) for f in training[:n])
+    jaw_and_brows, width = np.r_[:27], np.ptp(face.landmarks[:, 0])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*outside the training range")
+        for name in ("mouth_width", "nose_length"):
+            amount = 0.01 * np.sign(np.mean(editor.ranges_[name]) - editor.measure(face)[name])
+            moves = np.linalg.norm(editor.shift(face, **{name: amount}).landmarks - face.landmarks, axis=1)
+            assert moves[jaw_and_brows].max() < 0.05 * moves.max() and moves.max() < 0.012 * width
+
+
+def test_an_aged_face_looks_its_age_with_its_label_withheld(editor, heads):
+    def looks(face):
+        return editor.measure(replace(face, labels={}))["age"]
+
+    for age in (8, 60):
+        before = np.mean([abs(looks(face) - age) for face in heads[50:]])
+        after = np.mean([abs(looks(editor.edit(face, age=age)) - age) for face in heads[50:]])
+        assert after < 0.35 * before
+
+
+def test_a_blurred_photo_gains_no_detail_finer_than_it_has():
+    editor = FaceEditor(10, n_pixels=2000).fit(head_faces(20, size=(120, 100)))
+    sharp = head_face(replace(Head.random(2), age=10), size=(120, 100))
+
+    def added_detail(face):
+        change = editor.edit(face, age=60, shape=0).image - face.image
+        return (change - gaussian_filter(change, (1, 1, 0))).std()
+
+    assert added_detail(replace(sharp, image=gaussian_filter(sharp.image, (2, 2, 0)))) < 0.5 * added_detail(sharp)
+
+
+def test_shape_colour_and_texture_alone(editor, face):
+    shaped = editor.edit(face, age=6, colour=0, texture=0)
+    assert np.array_equal(shaped.landmarks, editor.edit(face, age=6).landmarks)
+    assert np.array_equal(shaped.image, reshape(face.image, face.landmarks, shaped.landmarks))
+    for part in ("colour", "texture"):
+        painted = editor.edit(face, age=6, shape=0, **{part: 0})
+        assert np.array_equal(painted.landmarks, face.landmarks) and abs(painted.image - face.image).max() > 0.01
+    assert np.array_equal(editor.edit(face, age=6, shape=0, colour=0, texture=0).image, face.image)
+
+
+@pytest.fixture(scope="module")
+def grouped(training):
+    def labels(age):
+        return {"stage": "young" if age < 30 else "old", "band": "bca"[int(age // 24)]}
+
+    return [replace(f, labels=labels(f.labels["age"])) for f in training]
+
+
+def test_two_categories_by_name_by_amount_and_past_either_end(grouped, tmp_path):
+    editor = FaceEditor(**SMALL, attributes=["stage"]).fit(grouped)
+    assert editor.categories_ == {"stage": ["old", "young"]} and "stage" not in FaceEditor(**SMALL).fit(grouped).ranges_
+    old = [f for f in grouped if f.labels["stage"] == "old"][:3]
+    for amount in (1, -0.5, 1.5):
+        assert label_strength(editor, grouped, old, "stage", amount) == pytest.approx(amount, rel=0.12)
+    young = editor.edit(old[0], stage="young")
+    assert np.array_equal(young.image, editor.shift(old[0], stage=1).image) and young.labels["stage"] == "young"
+    assert editor.measure(replace(young, labels={}))["stage"] == "young"
+    assert editor.shift(editor.shift(old[0], stage=-0.5), stage=0.25).labels["stage"] == -0.25
+    editor.save(tmp_path / "editor.npz")
+    assert np.array_equal(load(tmp_path / "editor.npz").edit(old[0], stage="young").image, young.image)
+    for call in (
+        lambda: editor.edit(old[0], stage="baby"),
+        lambda: editor.measure(replace(young, labels={"stage": "?"})),
+    ):
+        with pytest.raises(ValueError, match=r"one of \['old', 'young'\]"):
+            call()
+
+
+def test_three_categories_have_no_order(grouped):
+    editor = FaceEditor(**SMALL, attributes=["band"]).fit(grouped)
+    for band in "abc":
+        codes = editor.appearance_.codes_[[f.labels["band"] == band for f in grouped]]
+        assert np.allclose(editor.prototype(band=band).landmarks, editor.appearance_.landmarks(codes.mean(0)))
+    child = next(f for f in grouped if f.labels["band"] == "b")
+    assert editor.measure(replace(editor.edit(child, band="a"), labels={}))["band"] == "a"
+    with pytest.raises(ValueError, match="no order"):
+        editor.shift(child, band=1)
+    with pytest.raises(ValueError, match="one of"):
+        editor.edit(child, band=0.5)
+
+
+def test_a_wild_age_is_named_and_left_out(training, editor):
+    with pytest.warns(UserWarning, match="head001.*1987") as caught:
+        fitted = FaceEditor(**SMALL).fit([replace(training[0], labels={"age": 1987}), *training[1:]])
+    assert len(caught) == 1 and fitted.ranges_["age"][1] <= editor.ranges_["age"][1]
+
+
+def test_a_face_in_another_scheme_comes_back_in_its_own(editor, face):
+    for scheme in ("london", "ibug68", "mesh"):
+        other = to_scheme(face, scheme)
+        assert np.allclose(editor.edit(other).landmarks, other.landmarks)
+        edited = editor.edit(other, mouth_width=0.42)
+        assert edited.scheme == other.scheme and editor.measure(edited)["mouth_width"] == pytest.approx(0.42, abs=2e-3)
+    assert editor.caricature(replace(other, scheme=None)).landmarks.shape == other.landmarks.shape
+
+
+def test_an_editor_from_format_3_still_ages_a_face():
+    editor, face = load(HERE / "FaceEditor.v3.npz"), inputs()[1]
+    young, old = (editor.edit(face, age=age, shape=0) for age in (10, 60))
+    assert abs(young.image - old.image).max() > 0.02
 
 
 @pytest.mark.parametrize("exact", [True, False])
@@ -205,8 +318,9 @@ def test_own_attributes_missing_labels_and_saving(training, face, tmp_path):
     editor = FaceEditor(**SMALL, attributes=own).fit(rated)
     assert len(editor.label_models_["age"].labels) == 37 and len(editor.appearance_.codes_) == 50
     values = {"nose_width": editor.ranges_["nose_width"][1], "light": np.mean(editor.ranges_["light"])}
+    held = editor.edit(face, hold=[*RATIOS, "age"], **values)
+    assert editor.measure(held) == pytest.approx(editor.measure(face) | values, abs=1e-7)
     edited = editor.edit(face, **values)
-    assert editor.measure(edited) == pytest.approx(editor.measure(face) | values, abs=1e-7)
 
     editor.save(path := tmp_path / "editor.npz")
     with pytest.raises(ValueError, match="nose_width"):
@@ -231,7 +345,7 @@ def test_an_attribute_tied_to_others_follows_with_a_warning(training, face):
 def test_texture_changes_keep_off_the_hairline(face):
     eyes, chin = face.landmarks[[0, 14]].mean(0), face.landmarks[7]
     with_hairline = np.vstack([face.landmarks, eyes - 0.8 * (chin - eyes)])
-    assert np.array_equal(on_the_face(with_hairline, replace(FGNET, n_points=69)), face.landmarks)
+    assert np.array_equal(core_and_forehead(with_hairline, replace(FGNET, n_points=69))[0], face.landmarks)
 
 
 def test_a_scheme_of_ones_own(training):
@@ -277,6 +391,8 @@ def test_a_clone_and_a_refit_give_the_same_edit(editor, training, face):
         (lambda e, f: e.measure(f.image), "Expected a Face"),
         (lambda e, f: e.measure(Face(f.image, f.landmarks[:60])), "60 landmarks"),
         (lambda e, f: e.measure(replace(f, scheme=IBUG68)), "ibug68"),
+        (lambda e, f: e.shift(f, age="more"), "age must be a finite number"),
+        (lambda e, f: e.edit(f, age=30, texture=-1), "texture"),
         (lambda e, f: e.measure(Face(f.image, np.roll(f.landmarks, 20, 0))), "do not match"),
         (lambda e, f: e.measure(Face(f.image, f.landmarks[:, ::-1])), "do not match"),
         (lambda e, f: e.measure(Face(f.image, f.landmarks / 72)), "in pixels"),

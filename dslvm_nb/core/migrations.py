@@ -94,6 +94,10 @@ def to_version_3(kind: str, fields: Fields, members: Members) -> Fields:
 
 # %% ../../nbs/core/10_migrations.ipynb #11d630ad
 def to_version_4(kind: str, fields: Fields, members: Members) -> Fields:
+    if kind == "Attributes":
+        return fields | {"categories": {"dict": []}}
+    if "label_models_" in fields:  # a fitted editor. With no model of the skin it recolours from its code
+        return fields | {"skin_": None}
     if "q_units_" in fields:  # a fitted mapper
         endless = np.outer([-np.inf, np.inf], np.ones(members.of(fields["q_units_"]).shape[1]))
         return fields | {"q_range_": members.add(endless)}

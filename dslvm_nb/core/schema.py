@@ -107,13 +107,16 @@ _FACE_KINDS = {
         "scheme_ frame_ channels_ weight_ mean_shape_ shape_modes_ mean_texture_ texture_modes_ gain_ offset_ codes_ "
         "spread_ explained_",
     ),
-    "Attributes": Kind("faces.attributes.Attributes", "scheme ratios functions columns"),
+    "Attributes": Kind("faces.attributes.Attributes", "scheme ratios functions columns categories"),
+    "Canvas": Kind("faces.canvas.Canvas", "points core outline size unit"),
+    "Trend": Kind("faces.skin.Trend", "knots pictures spreads creases covariance"),
+    "Skin": Kind("faces.skin.Skin", "canvas picture spread spread_variance contrast trends"),
     "LabelModel": Kind("faces.estimate.LabelModel", "labels mapper residuals direction"),
     "LabelReader": Kind("faces.estimate.LabelReader", "model mean projection labels"),
     "FaceEditor": Kind(
         "faces.editor.FaceEditor",
         "n_components mapper attributes n_pixels colour random_state",
-        "reader_ appearance_ attributes_ mappers_ label_models_ ranges_ limits_",
+        "reader_ appearance_ attributes_ mappers_ label_models_ ranges_ limits_ skin_",
     ),
     "LandmarkFinder": Kind(
         "faces.search.LandmarkFinder", "random_state", "scheme_ mean_ outline_ frame_ rounds_ typical_ least_likeness_"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['stretched', 'LabelModel', 'label_model', 'edges_of', 'LabelReader', 'label_reader']
 
-# %% ../../nbs/faces/07_estimate.ipynb #4b9a3c0a
+# %% ../../nbs/faces/07_estimate.ipynb #dba3f617
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from ..core.arrays import Array
 from ..core.pca import principal_components
 from ..data.face import Face
 from .appearance import AppearanceModel, read_texture
-from .texture import describe
+from .edges import describe
 from ..mappers.rbf import RBFMapper
 
 # %% ../../nbs/faces/07_estimate.ipynb #96d8c90e

@@ -99,7 +99,7 @@ def editor_edits(editor: FaceEditor, training: Faces, test: Faces) -> Record:
 
     return score_edits(training, test, edit)
 
-# %% ../../nbs/studies/20_attribute_protocols.ipynb #79102e71
+# %% ../../nbs/studies/20_attribute_protocols.ipynb #9d0b828e
 def edited_pixels(editor: FaceEditor, n_heads: int, size: tuple[int, int]) -> Record:
     "For an editor fitted to rendered heads: the share of the squared error that is left, for each attribute."
     ages = np.linspace(3, 68, n_heads)
@@ -111,7 +111,8 @@ def edited_pixels(editor: FaceEditor, n_heads: int, size: tuple[int, int]) -> Re
             for q in np.interp([0.05, 0.5, 0.95], [0, 1], limits).tolist():
                 truth = head_face(replace(head, **{name: q}), size=size)
                 inside = interpolate(truth.landmarks, triangulate(truth.landmarks), truth.landmarks, size)[0]
-                edited = editor.edit(photo, hold=None, exact=True, **{name: q})
+                request: dict[str, Any] = {name: q}
+                edited = editor.edit(photo, **request)
                 errors = [((f.image - truth.image) ** 2).sum(2) for f in (edited, photo)]
                 sums += [[error.flat[inside].sum(), error.sum()] for error in errors]
         scores[name] = dict(zip(("face", "picture"), sums[0] / sums[1]))

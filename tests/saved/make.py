@@ -35,7 +35,7 @@ def answer(model):
     if isinstance(model, ds.Gallery):
         return model.same_condition(photos, k=1)
     if isinstance(model, ds.FaceEditor):
-        return model.edit(face, age=35).landmarks
+        return model.prototype(age=35, exact=False).image
     if isinstance(model, ds.AppearanceModel):
         return model.encode(face)
     if isinstance(model, ds.LandmarkFinder):
