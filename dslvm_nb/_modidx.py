@@ -814,6 +814,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'dslvm_nb/faces/editor.py'),
                                        'dslvm_nb.faces.editor.FaceEditor._wanted': ( 'faces/editor.html#faceeditor._wanted',
                                                                                      'dslvm_nb/faces/editor.py'),
+                                       'dslvm_nb.faces.editor.FaceEditor.builtin': ( 'faces/editor.html#faceeditor.builtin',
+                                                                                     'dslvm_nb/faces/editor.py'),
                                        'dslvm_nb.faces.editor.FaceEditor.caricature': ( 'faces/editor.html#faceeditor.caricature',
                                                                                         'dslvm_nb/faces/editor.py'),
                                        'dslvm_nb.faces.editor.FaceEditor.categories_': ( 'faces/editor.html#faceeditor.categories_',

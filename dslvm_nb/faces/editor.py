@@ -9,6 +9,7 @@ __all__ = ['Values', 'code_step', 'typical_code', 'stepped', 'new_landmarks', 'm
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib.resources import as_file, files
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.checks import RandomState, as_generator, check_choice, check_fitted, check_number
 from ..core.estimator import Model
+from ..core.storage import load
 from ..data.face import Face
 from .alignment import as_complex, as_points, fit_pose
 from .appearance import AppearanceModel, check_faces
@@ -64,7 +66,7 @@ def stepped(editor: "FaceEditor", landmarks: Array, u: Array, now: Values) -> Ar
     if not u.any():
         return landmarks.copy()
     mean, typical = model.mean_shape_, model.landmarks(typical_code(editor, now) * model.spread_)
-    moves = steadied(model.landmarks(u * model.spread_) - mean, mean)
+    moves = steadied(model.landmarks(u * model.spread_) - mean, mean, editor.attributes_.scheme)
     return moved(landmarks, mean, typical, evened(moves, mean) if now else moves)
 
 # %% ../../nbs/faces/09_editor.ipynb #fd27a473
@@ -149,9 +151,9 @@ class FaceEditor(Model):
     >>> from dslvm_nb import FaceEditor, head_faces
     >>> *faces, face = head_faces(21, size=(48, 40))
     >>> editor = FaceEditor(n_components=10, n_pixels=500).fit(faces)
-    >>> wider = editor.edit(face, mouth_width=0.42)
+    >>> wider = editor.edit(face, mouth_width=0.41)
     >>> round(editor.measure(wider)["mouth_width"], 6)
-    0.42
+    0.41
     >>> editor.shift(editor.edit(face, age=20), age=+15).labels
     {'age': 35.0}
     >>> editor.prototype(age=10).landmarks.shape, editor.caricature(face, 2).image.shape
@@ -170,6 +172,22 @@ class FaceEditor(Model):
     ) -> None:
         self.n_components, self.mapper, self.attributes = n_components, mapper, attributes
         self.n_pixels, self.colour, self.random_state = n_pixels, colour, random_state
+
+    @classmethod
+    def builtin(cls) -> "FaceEditor":
+        """The editor that comes with the package: the four proportions, `smile`, `gender` and `age`.
+
+        It was learned from the 102 adults of the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0),
+        aged 18 to 54, each neutral and smiling. It holds averages, and no photo.
+
+        Returns
+        -------
+        FaceEditor
+            Fitted. It takes faces in any built-in scheme.
+        """
+        with as_file(files("dslvm_nb.faces") / "builtin_editor.npz") as path:
+            editor: FaceEditor = load(path)
+        return editor
 
     def fit(self, faces: Iterable[Face]) -> Self:
         """Learn from faces.

@@ -67,7 +67,7 @@ def gradients_of(face: Face) -> Array:
     corners = np.array([[0.0, 0], [CROP[1], 0], [0, CROP[0]]])
     in_photo = fit_pose(CROP_EYES, eyes_of(face.landmarks, face.scheme)).apply(corners)
     crop = np.atleast_3d(warp_picture(face.image, in_photo, corners, CROP)).mean(2)
-    return np.asarray(hog(crop, pixels_per_cell=(8, 8), cells_per_block=(2, 2)))  # type: ignore[no-untyped-call]
+    return np.asarray(hog(crop, pixels_per_cell=(8, 8), cells_per_block=(2, 2)))
 
 # %% ../../nbs/studies/28_edit_protocols.ipynb #f4e8f127
 N_GROUPS = 5
@@ -99,7 +99,7 @@ def ageing(editor: FaceEditor, test: Faces, **variants: Request) -> Record:
         before, aim = read[chosen].mean(), read[alike].mean()
         scores[name] = {"edited": len(chosen), "real": len(alike), "before": before, "aim": aim}
         for variant, options in variants.items():
-            after = np.mean([judge(i, editor.edit(test[i], age=target, **options)) for i in chosen])
+            after = np.mean([judge(i, editor.edit(test[i], age=target, **options)) for i in chosen.tolist()])
             scores[name][variant] = (after - before) / (aim - before)
     return {"judge_error": abs(read - ages).mean(), "cases": scores}
 
@@ -112,8 +112,8 @@ def london_smiles() -> list[Face]:
     faces = []
     for neutral in read_faces(data_folder("london")):
         smiling = data_folder("london_smiling") / neutral.name.replace("_03", "_08.jpg")
-        for smile, photo in enumerate((neutral.image, smiling)):
-            faces.append(replace(find_faces(photo)[0], labels=neutral.labels | {"smile": smile}))
+        for smile, face in enumerate((find_faces(neutral.image)[0], find_faces(smiling)[0])):
+            faces.append(replace(face, labels=neutral.labels | {"smile": smile}))
     return faces
 
 
