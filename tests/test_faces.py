@@ -206,7 +206,11 @@ def test_three_categories_have_no_order(grouped):
         codes = editor.appearance_.codes_[[f.labels["band"] == band for f in grouped]]
         assert np.allclose(editor.prototype(band=band).landmarks, editor.appearance_.landmarks(codes.mean(0)))
     child = next(f for f in grouped if f.labels["band"] == "b")
-    assert editor.measure(replace(editor.edit(child, band="a"), labels={}))["band"] == "a"
+    oldest = editor.edit(child, band="a")
+    assert editor.measure(oldest)["band"] == "a" and editor.measure(replace(child, labels={}))["band"] == "b"
+    step = editor.appearance_.encode(oldest) - editor.appearance_.encode(child)
+    typical = np.subtract(*editor.mappers_["band"].predict([0, 1])) * editor.appearance_.spread_
+    assert step @ typical > 0.7 * typical @ typical
     with pytest.raises(ValueError, match="no order"):
         editor.shift(child, band=1)
     with pytest.raises(ValueError, match="one of"):

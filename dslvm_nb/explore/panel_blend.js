@@ -19,49 +19,45 @@ function locate(mesh, triangles, { width, height, owner, us, vs }) {
   });
 }
 
-// Adds to `sum` a picture read at the same place in its own triangles, whose corners are listed in `at`.
-function addWarped(sum, weight, source, at, { width, height, owner, us, vs }, skipped) {
+// Draws in `out` the picture `source`, read at the same place in its own triangles, whose corners are listed in `at`.
+function drawWarped(out, source, at, { width, height, owner, us, vs }) {
   for (let pixel = 0; pixel < owner.length; pixel++) {
-    if (skipped?.[owner[pixel]]) continue;
     const t = 6 * owner[pixel], u = us[pixel], v = vs[pixel];
-    let x = at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]);
-    let y = at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]);
-    x = x < 0 ? 0 : x < width - 1 ? x : width - 1.001;
-    y = y < 0 ? 0 : y < height - 1 ? y : height - 1.001;
-    const right = x - (x | 0), lower = weight * (y - (y | 0)), upper = weight - lower;
-    const w00 = upper * (1 - right), w01 = upper * right, w10 = lower * (1 - right), w11 = lower * right;
-    const i = 4 * ((y | 0) * width + (x | 0)), j = i + 4 * width, out = 4 * pixel;
-    sum[out] += w00 * source[i] + w01 * source[i + 4] + w10 * source[j] + w11 * source[j + 4];
-    sum[out + 1] += w00 * source[i + 1] + w01 * source[i + 5] + w10 * source[j + 1] + w11 * source[j + 5];
-    sum[out + 2] += w00 * source[i + 2] + w01 * source[i + 6] + w10 * source[j + 2] + w11 * source[j + 6];
-    sum[out + 3] = 255;
+    const x = clamp(at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]), 0, width - 1.001);
+    const y = clamp(at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]), 0, height - 1.001);
+    const right = x - (x | 0), lower = y - (y | 0), corner = 4 * ((y | 0) * width + (x | 0));
+    for (let channel = 0, i = corner, j = corner + 4 * width; channel < 3; channel++, i++, j++) {
+      const above = source[i] + right * (source[i + 4] - source[i]);
+      const below = source[j] + right * (source[j + 4] - source[j]);
+      out[4 * pixel + channel] = above + lower * (below - above);
+    }
+    out[4 * pixel + 3] = 255;
   }
 }
 
-// Blends pictures with their landmarks lined up. Frame 0 is the original; each control adds its frame's change.
-// Outside the face the frames do not line up, so only the largest change is drawn there.
+const NO_CHANGE = 128; // the grey about which a change of colour is stored
+
+// Each control's track holds, for each stop, how it moves the mesh and perhaps how it recolours the photo. They add.
 function blend(panel) {
   const node = pictureCanvas(panel);
-  const { width, height } = panel.images[0];
-  const [image, n] = [blank(node, height, width), width * height];
-  const sources = panel.images.map(pixelsOf);
-  const meshes = sources.map((_, k) => lookup(panel.meshes, { frame: k }));
-  const listed = meshes.map((mesh) => Float64Array.from(corners(mesh, panel.triangles.flat())));
+  const { width, height } = panel.images;
+  const [image, photo, n] = [blank(node, height, width), pixelsOf(panel.images), width * height];
+  const tracks = panel.tracks.map((track) => ({ ...track, colours: track.colours.map((change) => change && pixelsOf(change)) }));
+  const atRest = Float64Array.from(corners(panel.mesh, panel.triangles.flat()));
   const places = { width, height, owner: new Int32Array(n), us: new Float64Array(n), vs: new Float64Array(n) };
-  const sum = new Float64Array(4 * n);
-  const outsideFace = panel.triangles.map((triangle) => triangle.some((point) => point >= panel.landmarks));
+  const recoloured = new Float32Array(4 * n);
   const draw = ({ positions }) => {
-    const changes = panel.tracks.map(([name, track]) => neighbours(positions[name]).map(([i, w]) => [track[i], w]));
-    const moves = changes.map((parts) => meshes[0].map((x, i) => parts.reduce((to, [k, w]) => to + w * meshes[k][i], -x)));
-    const sizes = moves.map((move) => Math.hypot(...move));
-    const [largest] = changes.splice(sizes.indexOf(Math.max(...sizes)), 1);
-    locate(meshes[0].map((x, i) => moves.reduce((to, move) => to + move[i], x)), panel.triangles, places);
-    sum.fill(0);
-    for (const [k, weight] of largest) addWarped(sum, weight, sources[k], listed[k], places);
-    const others = changes.flat().filter(([k]) => k);
-    if (others.length) others.push([0, -others.reduce((total, [, weight]) => total + weight, 0)]);
-    for (const [k, weight] of others) addWarped(sum, weight, sources[k], listed[k], places, outsideFace);
-    image.data.set(sum);
+    const mesh = Float64Array.from(panel.mesh);
+    recoloured.set(photo);
+    for (const { name, moves, colours } of tracks) {
+      lookup(moves, positions).forEach((move, i) => (mesh[i] += move));
+      for (const [stop, weight] of neighbours(positions[name])) {
+        const change = colours[stop] ?? [];
+        for (let i = 0; i < change.length; i++) recoloured[i] += weight * (change[i] - NO_CHANGE);
+      }
+    }
+    locate(mesh, panel.triangles, places);
+    drawWarped(image.data, recoloured, atRest, places);
     node.getContext("2d").putImageData(image, 0, 0);
   };
   return { node, draw };
