@@ -185,10 +185,16 @@ const PANELS = { chart, picture }; // each panel_*.js adds its own
 
 // ---- Controls and readouts ----
 
-function slider({ name, label, stops, between, digits }, widget) {
+function slider({ name, label, stops, start, between, digits, marked }, widget) {
   const input = make("input", { type: "range", min: 0, max: (stops.length - 1) * between, "aria-label": label });
   const shown = make("span.value");
+  if (marked) input.style.setProperty("--mark", positionOf(stops, start) / (stops.length - 1));
   input.oninput = () => widget.move({ [name]: input.valueAsNumber / between });
+  // A touch moves the thumb at once. If it turns out to be a scroll, the browser cancels it, and the thumb goes back.
+  input.onpointerdown = () => {
+    const before = widget.state.positions[name];
+    input.onpointercancel = () => widget.move({ [name]: before });
+  };
   const draw = ({ positions, values }) => {
     input.value = Math.round(positions[name] * between);
     input.style.setProperty("--filled", percent(input.value, [0, input.max]));

@@ -102,11 +102,11 @@ def test_editor_matches_python(visit, root_url):
     shown = widget(visit(root_url, "explore/04_editor_widget.html"), "The face editor")
     assert np.array_equal(pixels(shown, "After"), pixels(shown, "Before"))
     press(shown, "aspect ratio", "Home")
-    one = editor.edit(face, aspect_ratio=editor.ranges_["aspect_ratio"][0]).image
+    one = editor.edit(face, aspect_ratio=values(shown)["aspect_ratio"]).image
     assert error(pixels(shown, "After"), one) < min(3, error(face.image, one) / 2)
     press(shown, "mouth width", "End")
     press(shown, "age", "End")
-    several = editor.edit(face, **values(shown)).image
+    several = editor.edit(face, **{name: values(shown)[name] for name in ("aspect_ratio", "mouth_width", "age")}).image
     assert error(pixels(shown, "After"), several) < 0.6 * error(one, several)  # with several moved, it is a preview
 
 
