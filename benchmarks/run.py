@@ -19,7 +19,8 @@ from timing import run_script
 from dslvm_nb.studies.run import hardware
 
 HERE = Path(__file__).resolve().parent
-WITH_PEERS = ("objective", "fit", "appearance")
+WITH_PEERS = ("objective", "fit", "appearance", "tables", "morph")
+SCORES_ONLY = ("table_peers",)  # no times, so one threading will do
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -33,8 +34,11 @@ THREAD_LIMITS = (
 def measure(name: str, script: Path) -> dict:
     unlimited = {key: value for key, value in os.environ.items() if key not in THREAD_LIMITS}
     libraries = {library: version(library) for library in ("dslvm_nb", "numpy", "scipy", "autograd")}
-    threadings = {"one_thread": unlimited | dict.fromkeys(THREAD_LIMITS, "1")} if name in WITH_PEERS else {}
-    threadings["default_threads"] = unlimited
+    threadings = (
+        {"one_thread": unlimited | dict.fromkeys(THREAD_LIMITS, "1")} if name in WITH_PEERS + SCORES_ONLY else {}
+    )
+    if name not in SCORES_ONLY:
+        threadings["default_threads"] = unlimited
     return {
         "command": f"python benchmarks/run.py {name}",
         "method": ast.get_docstring(ast.parse(script.read_text())),

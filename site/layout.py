@@ -16,17 +16,20 @@ MAIN_PATH = {
     "Start here": "guides/00 guides/01",
     "1. Gaussian processes": "gp/0",
     "2. The paper's model": "paper/",
-    "3. Attribute mappers": "mappers/0",
-    "4. Editing faces": "faces/0",
+    "3. Attribute mappers": "mappers/00 mappers/03 mappers/04_ mappers/05_ mappers/07_ mappers/08 mappers/11_",
+    "4. Editing faces": "faces/00 faces/03_ faces/04 faces/05 faces/06 faces/09 faces/21",
 }
 GUIDES = {"Guides": "guides/"}
 EXTENSIONS = {
     "Gradients and fast forms": "gp/",
-    "Our shared model": "latent/ ties/",
+    "Our shared model": "latent/0 latent/10 ties/",
+    "Tables, and more factors": "latent/1 latent/2",
+    "Things that move": "pictures/1 latent/3",
     "Keeping a photo's detail": "pictures/",
     "The baselines": "baselines/",
     "Controls and search": "controls/",
     "More on mappers": "mappers/",
+    "Portraits": "data/1 faces/3 faces/4",
     "More on faces": "faces/",
 }
 RESULTS = {"Results": "studies/0 studies/23 studies/30 studies/40"}
