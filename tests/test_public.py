@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import tarfile
 import threading
 import zipfile
@@ -149,6 +150,30 @@ def test_only_a_name_for_this_reader_downloads(serve, tmp_path):
         with pytest.raises(ValueError, match="There is no folder"):
             find_folder(source, reader)
     assert server.n_requests == 0
+
+
+def test_a_set_of_several_files_arrives_whole_or_not_at_all(serve, tmp_path):
+    body = archive("zip")
+    serve(body)
+    reader, terms, (zipped,) = public.PUBLIC_SETS["toy"]
+    plain = Remote("model.bin", zipped.url, "sha256:" + hashlib.sha256(body).hexdigest())
+    public.PUBLIC_SETS["toy"] = PublicSet(reader, terms, [zipped, plain._replace(checksum="sha256:00")])
+    assert_refused(tmp_path, "SHA256 checksum of model.bin")
+    public.PUBLIC_SETS["toy"] = PublicSet(reader, terms, [zipped, plain])
+    folder = find_folder("toy", reader)
+    assert (folder / "model.bin").read_bytes() == body and (folder / "set/obj1__0.png").exists()
+
+
+def test_a_tar_unpacks_where_tarfile_has_no_filter(serve, monkeypatch):
+    monkeypatch.setattr(tarfile.TarFile, "extractall", lambda self, path, members=None: None)  # as in Python 3.11.2
+    serve(archive("tar"), "tar")
+    assert len(read_grid("toy").subjects) == 2
+
+
+def test_a_missing_folder_is_named_in_full(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match=re.escape(str(tmp_path / "photos"))):
+        read_grid("photos")
 
 
 def test_oil(data):

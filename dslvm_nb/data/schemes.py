@@ -98,7 +98,7 @@ def to_scheme(face: Face, scheme: Scheme | str) -> Face:
     scheme_of([face], source)  # refuses landmarks that are in another order than they claim
     return replace(face, landmarks=convert(builtin_atlas(), face.landmarks, source, target), scheme=target)
 
-# %% ../../nbs/data/11_schemes.ipynb #09fd2321
+# %% ../../nbs/data/11_schemes.ipynb #ea7e418c
 N_MODES = 50
 PENALTY = 3e-3  # divided by each mode's variance, so that slight modes get slight corrections
 LONDON_LIPS = dict(zip(range(94, 104), [80, 82, 13, 312, 310, 88, 87, 14, 317, 318]))  # upper, then lower
@@ -112,6 +112,7 @@ def follow(marks: Array, meshes: Array, Z: Array, mesh: Atlas, ties: dict[int, i
     centred, variances = Z - Z.mean(0), (mesh.modes**2).mean(axis=(1, 2))
     ridge = np.linalg.solve(centred.T @ centred + np.diag(PENALTY / variances), centred.T)
     correction = np.tensordot(ridge, left, 1)
+    correction[:, list(ties)] = 0
     left -= np.tensordot(Z, correction, 1)
     return Atlas(left.mean(0), mesh.modes[:, nearest] + correction, np.sqrt(left.var(0).mean(-1)))
 
