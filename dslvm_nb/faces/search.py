@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['eyes_of', 'close_up', 'widened', 'look', 'ridge', 'displaced', 'corrections', 'likeness', 'LandmarkFinder']
 
-# %% ../../nbs/faces/10_search.ipynb #8e632d51
+# %% ../../nbs/faces/10_search.ipynb #0508a2f2
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -23,7 +23,8 @@ from ..data.face import Face, Scheme
 from ..data.recognise import scheme_of
 from .alignment import Pose, as_complex, as_points, fit_pose
 from .appearance import AppearanceModel, check_faces
-from .texture import LUMA, Frame, describe, frame_for, normalise
+from .edges import describe
+from .texture import LUMA, Frame, frame_for, normalise
 from ..pictures.warp import sample
 
 # %% ../../nbs/faces/10_search.ipynb #954cd945
@@ -96,18 +97,57 @@ def _as_clicks(eyes: ArrayLike, image: Array) -> Array:
         )
     return clicks[clicks[:, 0].argsort()]
 
-# %% ../../nbs/faces/10_search.ipynb #cd1d9de4
+# %% ../../nbs/faces/10_search.ipynb #870bb274
 class LandmarkFinder(Model):
     """Find the landmarks of a new photo from its two eye centres, by fitting an appearance model to it.
 
     It works on faces like those that it was fitted to: upright and near frontal, of any size, grey or colour.
+
+    Parameters
+    ----------
+    random_state : int, Generator or None
+        A seed for the displacements that it learns from.
+
+    Attributes
+    ----------
+    scheme_ : Scheme
+        The order of the landmarks that it finds.
+    mean_ : array, (L, 2)
+        The mean shape, in a close-up of 128 x 128 pixels.
+    rounds_ : list
+        The matrix and the offset of each round's regression.
+    least_likeness_ : float
+        How like a face a result must be, from 0 to 1, or the search counts as failed.
+
+    Examples
+    --------
+    >>> from dslvm_nb import LandmarkFinder, head_faces
+    >>> *training, new = head_faces(13, size=(72, 60))
+    >>> finder = LandmarkFinder().fit(training)
+    >>> eyes = new.landmarks[[31, 36]]
+    >>> finder.start(eyes).shape
+    (68, 2)
+    >>> found = finder.find(new.image, eyes)
+    >>> bool(abs(found.landmarks - new.landmarks).mean() < 1)
+    True
     """
 
     def __init__(self, *, random_state: RandomState = 0) -> None:
         self.random_state = random_state
 
     def fit(self, faces: Iterable[Face]) -> Self:
-        "Learn the search from marked faces (at most 1,500, drawn at random) whose scheme names the eyes."
+        """Learn the search.
+
+        Parameters
+        ----------
+        faces : list of Face
+            Marked faces whose scheme names the eyes. At most 1,500 are used, drawn at random.
+
+        Returns
+        -------
+        LandmarkFinder
+            This one, fitted.
+        """
         faces, rng = check_faces(faces)[0], as_generator(self.random_state)
         scheme, faces = scheme_of(faces), [faces[i] for i in rng.permutation(len(faces))[:1500]]
         model = AppearanceModel(n_pixels=500, colour=False).fit(faces)
@@ -133,12 +173,36 @@ class LandmarkFinder(Model):
         return self
 
     def start(self, eyes: ArrayLike) -> Array:
-        "The mean shape laid on two eye centres, the left one first: where a search begins."
+        """Where a search begins.
+
+        Parameters
+        ----------
+        eyes : array, (2, 2)
+            The (x, y) pixels of the eyes' centres, the left one first.
+
+        Returns
+        -------
+        array, (L, 2)
+            The mean shape, laid on them.
+        """
         check_fitted(self)
         return fit_pose(eyes_of(self.mean_, self.scheme_), np.asarray(eyes, float)).apply(self.mean_)
 
     def find(self, image: ArrayLike, eyes: ArrayLike) -> Face:
-        "The `Face` in `image` whose eyes are at the two `(x, y)` pixels `eyes`. Raises `ValueError` if the fit fails."
+        """Search for a face's landmarks. A fit that fails raises `ValueError`.
+
+        Parameters
+        ----------
+        image : array, (h, w) or (h, w, 3)
+            The upright photo.
+        eyes : array, (2, 2)
+            The (x, y) pixels of the eyes' centres, in either order.
+
+        Returns
+        -------
+        Face
+            The photo, with the landmarks that were found.
+        """
         check_fitted(self)
         face = Face(np.asarray(image), self.mean_, scheme=self.scheme_)
         check_finite("image", face.image)
