@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-# %% ../nbs/api.ipynb #d530c8d3
+# %% ../nbs/api.ipynb #95fd2ed0
 if TYPE_CHECKING:
     from dslvm_nb.baselines.deep_gp import DeepGP as DeepGP
     from dslvm_nb.baselines.mrd import MRD as MRD
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from dslvm_nb.explore.plots import plot_relevance as plot_relevance
     from dslvm_nb.explore.plots import save_gif as save_gif
     from dslvm_nb.explore.plots import sheet as sheet
+    from dslvm_nb.explore.portrait import plot_landmarks as plot_landmarks
+    from dslvm_nb.explore.portrait import portrait_panel as portrait_panel
     from dslvm_nb.explore.transfer_widget import transfer_widget as transfer_widget
     from dslvm_nb.explore.widget import Widget as Widget
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
@@ -67,7 +69,7 @@ if TYPE_CHECKING:
     from dslvm_nb.render.heads import random_heads as random_heads
     from dslvm_nb.render.heads import render_head as render_head
 
-# %% ../nbs/api.ipynb #3c19fada
+# %% ../nbs/api.ipynb #1c9b7609
 _HOMES = {
     "baselines.deep_gp": ["DeepGP"],
     "baselines.mrd": ["MRD", "BayesianGPLVM"],
@@ -87,6 +89,7 @@ _HOMES = {
     "explore.gp_widgets": ["bound_widget", "diversity_widget", "kernel_widget"],
     "explore.mapper_widget": ["mapper_widget"],
     "explore.plots": ["plot_relevance", "save_gif", "sheet"],
+    "explore.portrait": ["plot_landmarks", "portrait_panel"],
     "explore.transfer_widget": ["transfer_widget"],
     "explore.widget": ["Widget"],
     "faces.appearance": ["AppearanceModel"],

@@ -1,16 +1,20 @@
 """Finding faces, converting their landmarks, and folders that nobody has marked."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
 from skimage import data as samples
 
-from dslvm_nb import Face, Scheme, find_faces, read_faces, write_landmarks
+import dslvm_nb
+from dslvm_nb import Face, FaceEditor, Scheme, find_faces, read_faces, write_landmarks
 from dslvm_nb.data.face import SCHEMES
 from dslvm_nb.data.public import MESH_FILE, find_folder
 from dslvm_nb.data.recognise import recognise
@@ -171,3 +175,29 @@ def test_the_detectors_and_webmorphs_orders_are_recognised(name, tmp_path, face)
     Image.fromarray(PHOTO).save(tmp_path / "ann.png")
     write_landmarks(tmp_path / "ann.tem", to_scheme(face, name).landmarks)
     assert read_faces(tmp_path)[0].scheme.name == name
+
+
+def test_the_shipped_models_are_small():
+    sizes = [file.stat().st_size for file in Path(dslvm_nb.__file__).parent.rglob("*.npz")]
+    assert len(sizes) == 3 and sum(sizes) < 3e6
+
+
+@pytest.mark.parametrize("scheme", ["mesh", "london"])
+def test_the_built_in_editor_lessens_a_smile_in_any_scheme(scheme, face):
+    editor, given = FaceEditor.builtin(), to_scheme(face, scheme)
+    edited = editor.shift(given, smile=-1)
+    before, after = editor.measure(face), editor.measure(find_faces(edited.image)[0])  # read from the pixels alone
+    assert edited.scheme == given.scheme and before["smile"] > 1.5
+    assert after["smile"] < before["smile"] - 0.4 and after["mouth_width"] < before["mouth_width"] - 0.02
+
+
+def test_the_guide_on_a_grey_phone_photo(tmp_path, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.chdir(tmp_path)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(PHOTO[..., 1])).save(photo := tmp_path / "me.jpg", exif=exif)
+    cells = json.loads((Path(__file__).parents[1] / "nbs/guides/04_portrait.ipynb").read_bytes())["cells"]
+    code, before = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code"), photo.read_bytes()
+    exec(code.replace("\nphoto = None", "\nphoto = 'me.jpg'"), {})
+    assert np.shape(Image.open("out/portrait/older_and_relit.png")) == PHOTO.shape[:2] and photo.read_bytes() == before
