@@ -16,7 +16,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.checks import check_finite
 from ..data.face import Face
-from .alignment import Pose, fit_pose, mean_shape
+from .alignment import Pose, fit_pose
 from .appearance import check_face, who
 from ..pictures.warp import ring_round, warp_picture
 
@@ -34,7 +34,8 @@ def on_canvas(face: Face, size: tuple[int, ...]) -> Array:
 # %% ../../nbs/faces/20_framing.ipynb #b0391206
 def blend_shapes(shapes: Array, weights: Array) -> Array:
     "The weighted mean of `(n, L, 2)` landmarks, with shape and pose averaged separately."
-    poses = fit_pose(mean_shape(shapes), shapes)
+    mean = fit_pose(shapes, shapes[0] - shapes[0].mean(0)).apply(shapes).mean(0)
+    poses = fit_pose(mean, shapes)
     pose = Pose(np.exp(weights @ np.log(poses.a)), weights @ poses.t)
     return pose.apply(np.tensordot(weights, poses.undo(shapes), 1))
 

@@ -103,7 +103,7 @@ def span_lines(source: Array, target: Array, size: tuple[int, ...]) -> tuple[Arr
     "For each span in reading order: its first pixel's flat index, and the intercept and slope `(S, 2)` of its source."
     points, moves = covering(target, source - target, size)
     y, a, b = spans(points[:, 1], triangulate(points), np.vstack([points[:, 0], moves.T]), size[0])
-    first, last = np.ceil(np.sort([a[0], b[0]], axis=0)).clip(0, size[1]).astype(np.intp)
+    first, last = np.ceil([np.minimum(a[0], b[0]), np.maximum(a[0], b[0])]).clip(0, size[1]).astype(np.intp)
     starts = y * size[1] + first
     (used,) = np.nonzero(last > first)
     used = used[starts[used].argsort()]
