@@ -4,14 +4,15 @@
 
 # %% auto #0
 __all__ = ['MARGINS', 'PATCHES', 'USUAL_ANGLE', 'DARK', 'SKIN_CENTRE', 'SKIN_RADII', 'BLACK', 'BROAD', 'DARKEST_SHARE',
-           'DARKEST_PERCENTILE', 'SAMPLED_ROWS', 'BUILTIN_FILE', 'MIN_FACE_WIDTH', 'light_frame', 'in_frame',
-           'find_sitter', 'nearest_head', 'shape_free', 'fit_lights', 'known_faces', 'read_light', 'light_ratio',
-           'rolled_off', 'veil', 'apply_ratio', 'grid_angles', 'mean_subject', 'mesh_of', 'Relighter', 'learn_builtin']
+           'DARKEST_PERCENTILE', 'SAMPLED_ROWS', 'BUILTIN_FILE', 'MIN_FACE_WIDTH', 'ROOM_DIMMED', 'LIT_SKIN',
+           'light_frame', 'in_frame', 'find_sitter', 'nearest_head', 'shape_free', 'fit_lights', 'known_faces',
+           'read_light', 'light_ratio', 'rolled_off', 'veil', 'apply_ratio', 'grid_angles', 'mean_subject', 'mesh_of',
+           'Relighter', 'learn_builtin']
 
 # %% ../../nbs/faces/31_relighter.ipynb #c3802a10
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from importlib.resources import as_file, files
 from itertools import product
 from typing import Any, Self
@@ -66,7 +67,7 @@ def in_frame(image: Array, mesh: Array, points: Array, size: tuple[int, ...]) ->
 def find_sitter(photos: Array, name: str) -> Face:
     "The face in the mean of one subject's photos."
     mean = sum(scale_image(photo, np.float32) for photo in photos) / len(photos)
-    if not (found := find_faces(mean / np.max(mean))):
+    if not (found := find_faces(mean / (np.max(mean) or 1))):
         raise ValueError(f"No face was found in the photos of {name!r}. Leave that subject out with grid.select.")
     return found[0]
 
@@ -136,11 +137,10 @@ def light_ratio(controls: Controls, own: Array, points: Array, old: Array, new: 
     before, after = pictures + outside * (gaussian_filter(pictures, width, axes=(1, 2)) - pictures) + BLACK
     return np.asarray(after / before, np.float32)
 
-# %% ../../nbs/faces/31_relighter.ipynb #26d64161
-def rolled_off(g: Array, pixels: Array) -> Array:
-    "The factors `g` `(h, w)` for `(h, w, channels)` pixels, lessened so that no colour passes 1."
-    b = reduce(np.maximum, pixels.transpose(2, 0, 1))
-    return np.asarray(g / np.sqrt(np.sqrt(1 + (np.square(g * g) - 1).clip(0) * np.square(b * b))))
+# %% ../../nbs/faces/31_relighter.ipynb #25ebbb15
+def rolled_off(g: Array, y: Array) -> Array:
+    "The factors `g` for the colours `y`, lessened so that no colour passes 1."
+    return np.asarray(g / np.sqrt(1 + (g * g - 1).clip(0) * (y * y)))
 
 # %% ../../nbs/faces/31_relighter.ipynb #d3dfdd09
 DARKEST_SHARE = 0.2  # rho
@@ -164,8 +164,8 @@ def apply_ratio(image: Array, mesh: Array, ratio: Array, points: Array) -> Array
     ratios = warp_bands(ratio, points[seen], target[seen], head.shape, sharp=True)
     mattes = warp_bands(matte.coefficients, matte.mesh, target, head.shape)
     for (rows, r), (_, coefficients) in zip(ratios, mattes):
-        g = rolled_off(1 + shares(coefficients, head[rows]) * (r.clip(0) - 1), head[rows])
-        head[rows] += (g - 1)[..., None] * (head[rows] - black)
+        g = 1 + shares(coefficients, head[rows]) * (r.clip(0) - 1)
+        head[rows] += (rolled_off(g[..., None], head[rows]) - 1) * (head[rows] - black)
     return np.asarray(picture.clip(0, 1, out=picture))
 
 # %% ../../nbs/faces/31_relighter.ipynb #c6ed4885
@@ -340,8 +340,16 @@ class Relighter(Model):
         ranges = {name: f"{low:.4g} to {high:.4g}" for name, (low, high) in self.ranges_.items()}
         return {"lights": len(self.angles_), **ranges}
 
-# %% ../../nbs/faces/31_relighter.ipynb #7b633750
+# %% ../../nbs/faces/31_relighter.ipynb #c51bb6b3
+ROOM_DIMMED = 0.4  # the share of the room's light that is taken out
+LIT_SKIN = 85  # the percentile of a face's brightness that a photographer exposes for
+
+
 def learn_builtin() -> Relighter:
     "Fit the relighter that comes with the package."
     lights = list(product([-90, -65, -40, -20, 0, 20, 40, 65, 90], [-40, -20, 0, 25, 50]))
-    return Relighter(face_width=42, average=True).fit(head_grid(16, lights, size=(168, 140)))
+    grid = head_grid(16, lights, size=(168, 140), colour=False)
+    grid.images[:] = np.sqrt(grid.images**2 - ROOM_DIMMED * grid.images.min(axis=1, keepdims=True) ** 2)
+    lit = np.percentile(grid.images[:, :, 60:120, 40:100], LIT_SKIN, axis=(2, 3)).mean(axis=0)  # over the face
+    grid.images[:] *= (lit.max() / lit)[:, None, None]
+    return Relighter(face_width=42, average=True).fit(grid)
