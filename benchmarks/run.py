@@ -34,9 +34,9 @@ THREAD_LIMITS = (
 def measure(name: str, script: Path) -> dict:
     unlimited = {key: value for key, value in os.environ.items() if key not in THREAD_LIMITS}
     libraries = {library: version(library) for library in ("dslvm_nb", "numpy", "scipy", "autograd")}
-    threadings = (
-        {"one_thread": unlimited | dict.fromkeys(THREAD_LIMITS, "1")} if name in WITH_PEERS + SCORES_ONLY else {}
-    )
+    threadings = {}
+    if name in WITH_PEERS + SCORES_ONLY:
+        threadings["one_thread"] = unlimited | dict.fromkeys(THREAD_LIMITS, "1")
     if name not in SCORES_ONLY:
         threadings["default_threads"] = unlimited
     return {
