@@ -57,6 +57,6 @@ def test_index_covers_both_papers():
     assert [row.get_text(" ", strip=True) for row in rows if not row.a] == []
 
 
-def test_front_page_opens_with_a_live_widget(visit, root_url):
-    box = visit(root_url, "index.html").locator(".dslvm-picture").first.bounding_box()
+def test_front_page_opens_with_a_portrait(visit, root_url):
+    box = visit(root_url, "index.html").locator("main img").first.bounding_box()
     assert box["y"] + box["height"] < 900
