@@ -22,4 +22,4 @@ nodes = mofa.model.nodes
 loadings = np.vstack(nodes["W"].getExpectation()).T
 precisions = np.hstack([np.asarray(tau).max(axis=0) for tau in nodes["Tau"].getExpectation()])
 np.savez(sys.argv[2], latent=nodes["Z"].getExpectation(), loadings=loadings, precisions=precisions)
-report({"seconds": seconds, "cpu_seconds": time.process_time()})
+report({"seconds": seconds})

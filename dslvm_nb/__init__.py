@@ -42,6 +42,10 @@ if TYPE_CHECKING:
     from dslvm_nb.explore.plots import sheet as sheet
     from dslvm_nb.explore.portrait import plot_landmarks as plot_landmarks
     from dslvm_nb.explore.portrait import portrait_panel as portrait_panel
+    from dslvm_nb.explore.tables import plot_latent as plot_latent
+    from dslvm_nb.explore.tables import plot_loadings as plot_loadings
+    from dslvm_nb.explore.tables import plot_variance_explained as plot_variance_explained
+    from dslvm_nb.explore.tables import table_explorer as table_explorer
     from dslvm_nb.explore.transfer_widget import transfer_widget as transfer_widget
     from dslvm_nb.explore.widget import Widget as Widget
     from dslvm_nb.faces.appearance import AppearanceModel as AppearanceModel
@@ -90,6 +94,7 @@ _HOMES = {
     "explore.mapper_widget": ["mapper_widget"],
     "explore.plots": ["plot_relevance", "save_gif", "sheet"],
     "explore.portrait": ["plot_landmarks", "portrait_panel"],
+    "explore.tables": ["plot_latent", "plot_loadings", "plot_variance_explained", "table_explorer"],
     "explore.transfer_widget": ["transfer_widget"],
     "explore.widget": ["Widget"],
     "faces.appearance": ["AppearanceModel"],

@@ -4,17 +4,18 @@
 
 # %% auto #0
 __all__ = ['TOLERANCE', 'Penalty', 'PENALTIES', 'covariance', 'log_joint', 'fit_points', 'GPLVM', 'first_points', 'trace_ratio',
-           'HmGPLVM']
+           'disharmony', 'HmGPLVM']
 
-# %% ../../nbs/baselines/02_point_latents.ipynb #d3c3aae3
-from collections.abc import Callable, Sequence
+# %% ../../nbs/baselines/02_point_latents.ipynb #aa5dc9f1
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import autograd.numpy as anp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .mrd import read_few_rows
+from .mrd import OneViewModel, read_few_rows
 from ..core.arrays import Array
 from ..core.checks import RandomState, as_generator, check_choice, check_number
 from ..core.optimise import Params
@@ -22,7 +23,7 @@ from ..gp.gradients import Derived, differentiable, invert
 from ..gp.kernels import ard_kernel
 from ..gp.likelihood import log_likelihood
 from ..latent.decoder import Decoder, sparse_process
-from ..latent.model import Fit, LatentModel, SharedModel, keep
+from ..latent.model import Fit, SharedModel, keep
 from dslvm_nb.latent.objective import (
     NOISE_FLOOR,
     OFF,
@@ -81,9 +82,53 @@ def fit_points(model: "GPLVM | HmGPLVM", views: Sequence[Axes], penalty: Penalty
     ]
     return Fit(list(map(Decoder.of, processes)), X, np.zeros(X.shape), optimum.relevance, result)
 
-# %% ../../nbs/baselines/02_point_latents.ipynb #16754f2f
-class GPLVM(LatentModel):
-    """The GP-LVM of Lawrence (2005), for one view of up to 2000 rows. The options are those of `DSLVM`."""
+# %% ../../nbs/baselines/02_point_latents.ipynb #8868ddb2
+class GPLVM(OneViewModel):
+    """The GP-LVM of Lawrence (2005), for one view of up to 2000 rows. It is a scikit-learn transformer.
+
+    Parameters
+    ----------
+    latent_dim : int, default=14
+        The number of latent dimensions. Spare ones are switched off.
+    max_iter : int, default=200
+        The most iterations of the optimiser.
+    max_columns : int or None, default=30
+        How many independent columns a view counts for, at most. None counts them all.
+    progress : bool, default=True
+        Whether `fit` shows a progress bar.
+    random_state : int or Generator, optional
+        A seed, which makes a fit repeatable.
+
+    Attributes
+    ----------
+    latent_, latent_variance_ : ndarray of shape (n, q)
+        The means and variances of the rows' points. For tables, the most important dimensions come first.
+    relevance_, variance_explained_ : ndarray of shape (views, q)
+        The ARD weights, and the share of each view's variance that each dimension explains.
+    uses_ : ndarray of shape (views, q)
+        Which view uses which dimension. `shared_dims_`, `private_dims_` and `subset_dims_` list the same by kind.
+    noise_ : ndarray of shape (views,)
+        The share of each view's variance that the model cannot predict.
+    kernel_ : str
+        The kernel that was used.
+    view_names_, row_names_ : list of str
+        The keys of a dict of views, and the index of data frames in the order of `latent_`. Otherwise empty.
+    bound_, n_iter_, n_evaluations_, converged_
+        Where the optimiser ended.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb import GPLVM
+    >>> rng = np.random.default_rng(0)
+    >>> Y = rng.normal(size=(50, 2)) @ rng.normal(size=(2, 8)) + 0.1 * rng.normal(size=(50, 8))
+    >>> model = GPLVM(2, max_iter=40, progress=False, random_state=0)
+    >>> points = model.fit_transform(Y)
+    >>> points.shape
+    (50, 2)
+    >>> bool(np.var(model.inverse_transform(points) - Y) < 0.1 * np.var(Y))
+    True
+    """
 
     def __init__(
         self,
@@ -97,9 +142,23 @@ class GPLVM(LatentModel):
         self.latent_dim, self.max_iter, self.max_columns = latent_dim, max_iter, max_columns
         self.progress, self.random_state = progress, random_state
 
-    def fit(self, views: Sequence[ArrayLike], y: None = None) -> Self:
-        """Learn from a list of one view. Ctrl-C keeps the best state so far."""
-        keep(self, fit_points(self, read_few_rows(self, views, y), lambda X, covariances: 0.0))
+    def fit(self, views: Any, y: Any = None) -> Self:
+        """Learn from one view. Ctrl-C keeps the best state so far.
+
+        Parameters
+        ----------
+        views : array of shape (n, p), (n, h, w) or (n, h, w, 3)
+            The rows, alone or in a list of one view. In a table NaN is a missing value.
+        y : None
+            Ignored, so that the model can stand in a pipeline.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
+        data, axes = read_few_rows(self, views, y)
+        keep(self, fit_points(self, axes, lambda X, covariances: 0.0), data)
         return self
 
 # %% ../../nbs/baselines/02_point_latents.ipynb #9c3490c9
@@ -125,11 +184,62 @@ PENALTIES = {
     "trace": trace_ratio,
 }
 
-# %% ../../nbs/baselines/02_point_latents.ipynb #a5d6f6db
-class HmGPLVM(SharedModel):
-    """The harmonised GP-LVM of Song et al., for several views of up to 2000 rows.
+# %% ../../nbs/baselines/02_point_latents.ipynb #c25f8e57
+def disharmony(X: Array, covariances: Sequence[Array], penalty: str, weight: float) -> Any:
+    """mu times the sum over the views of H(K_v, S)."""
+    S = ard_kernel(X, X, 1.0, 1.0)
+    return weight * sum(PENALTIES[penalty](K, S) for K in covariances)
 
-    `penalty` is "trace", "frobenius" or "l21", and `weight` is its mu. The other options are those of `DSLVM`.
+# %% ../../nbs/baselines/02_point_latents.ipynb #fff6861e
+class HmGPLVM(SharedModel):
+    """The harmonised GP-LVM of Song et al. (2019), for several views of up to 2000 rows.
+
+    Parameters
+    ----------
+    latent_dim : int, default=14
+        The number of latent dimensions. Spare ones are switched off.
+    penalty : {"trace", "frobenius", "l21"}, default="trace"
+        How each view's kernel is compared with the similarities between the latent points.
+    weight : float, default=0.1
+        The penalty's weight, mu.
+    max_iter : int, default=200
+        The most iterations of the optimiser.
+    max_columns : int or None, default=30
+        How many independent columns a view counts for, at most. None counts them all.
+    progress : bool, default=True
+        Whether `fit` shows a progress bar.
+    random_state : int or Generator, optional
+        A seed, which makes a fit repeatable.
+
+    Attributes
+    ----------
+    latent_, latent_variance_ : ndarray of shape (n, q)
+        The means and variances of the rows' points. For tables, the most important dimensions come first.
+    relevance_, variance_explained_ : ndarray of shape (views, q)
+        The ARD weights, and the share of each view's variance that each dimension explains.
+    uses_ : ndarray of shape (views, q)
+        Which view uses which dimension. `shared_dims_`, `private_dims_` and `subset_dims_` list the same by kind.
+    noise_ : ndarray of shape (views,)
+        The share of each view's variance that the model cannot predict.
+    kernel_ : str
+        The kernel that was used.
+    view_names_, row_names_ : list of str
+        The keys of a dict of views, and the index of data frames in the order of `latent_`. Otherwise empty.
+    bound_, n_iter_, n_evaluations_, converged_
+        Where the optimiser ended.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dslvm_nb import HmGPLVM
+    >>> rng = np.random.default_rng(0)
+    >>> causes = rng.normal(size=(50, 3))
+    >>> Y, Z = (causes[:, [0, v]] @ rng.normal(size=(2, 8)) + 0.1 * rng.normal(size=(50, 8)) for v in (1, 2))
+    >>> model = HmGPLVM(3, max_iter=80, progress=False, random_state=0).fit([Y, Z])
+    >>> len(model.shared_dims_)
+    1
+    >>> model.predict(Y[:5], from_view=0, to_view=1).shape
+    (5, 8)
     """
 
     def __init__(
@@ -146,14 +256,24 @@ class HmGPLVM(SharedModel):
         self.latent_dim, self.penalty, self.weight, self.max_iter = latent_dim, penalty, weight, max_iter
         self.max_columns, self.progress, self.random_state = max_columns, progress, random_state
 
-    def fit(self, views: Sequence[ArrayLike], y: None = None) -> Self:
-        """Learn from a list of views whose rows are paired. Ctrl-C keeps the best state so far."""
+    def fit(self, views: Sequence[ArrayLike] | Mapping[str, ArrayLike], y: None = None) -> Self:
+        """Learn from views whose rows are paired. Ctrl-C keeps the best state so far.
+
+        Parameters
+        ----------
+        views : list or dict
+            Two or more views, each (n, p), (n, h, w) or (n, h, w, 3). A dict gives them names. In a table NaN is a
+            missing value, and frames are matched by their row names.
+        y : None
+            Must be left out.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         check_choice("penalty", self.penalty, PENALTIES)
         check_number("weight", self.weight)
-
-        def disharmony(X: Array, covariances: Sequence[Array]) -> Any:
-            S = ard_kernel(X, X, 1.0, 1.0)
-            return self.weight * sum(PENALTIES[self.penalty](K, S) for K in covariances)
-
-        keep(self, fit_points(self, read_few_rows(self, views, y), disharmony))
+        data, axes = read_few_rows(self, views, y)
+        keep(self, fit_points(self, axes, partial(disharmony, penalty=self.penalty, weight=self.weight)), data)
         return self

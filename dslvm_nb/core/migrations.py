@@ -94,6 +94,10 @@ def to_version_3(kind: str, fields: Fields, members: Members) -> Fields:
 
 # %% ../../nbs/core/10_migrations.ipynb #11d630ad
 def to_version_4(kind: str, fields: Fields, members: Members) -> Fields:
+    if kind in ("DSLVM", "BayesianGPLVM", "MRD") or "tie" in fields:
+        fields = fields | {"kernel": "rbf"}
+    if "decoders_" in fields:
+        return fields | {"kernel_": "rbf", "view_names_": [], "row_names_": [], "tables_": None}
     if kind == "Attributes":
         return fields | {"categories": {"dict": []}}
     if "label_models_" in fields:  # a fitted editor. With no model of the skin it recolours from its code

@@ -24,17 +24,18 @@ class Kind:
 
 # %% ../../nbs/core/09_schema.ipynb #12b87d85
 _LATENT = "decoders_ latent_ latent_variance_ relevance_ bound_ converged_ n_iter_ n_evaluations_"
+_LATENT += " kernel_ view_names_ row_names_ tables_"
 _BASELINE = "latent_dim max_iter max_columns progress random_state"
 _PROCESS = "axes kernel anchors weights reduction noise typical_error standardised_residuals least_variance slopes"
 
 _LATENT_KINDS = {
     "DSLVM": Kind(
         "latent.dslvm.DSLVM",
-        f"{_BASELINE} n_inducing diversity diversity_on diversity_form start tie row_variances decoder residual",
+        f"{_BASELINE} n_inducing diversity diversity_on diversity_form start tie row_variances decoder residual kernel",
         f"{_LATENT} subjects_ conditions_",
     ),
-    "BayesianGPLVM": Kind("baselines.mrd.BayesianGPLVM", f"{_BASELINE} n_inducing", _LATENT),
-    "MRD": Kind("baselines.mrd.MRD", f"{_BASELINE} n_inducing start", _LATENT),
+    "BayesianGPLVM": Kind("baselines.mrd.BayesianGPLVM", f"{_BASELINE} n_inducing kernel", _LATENT),
+    "MRD": Kind("baselines.mrd.MRD", f"{_BASELINE} n_inducing start kernel", _LATENT),
     "GPLVM": Kind("baselines.point_latents.GPLVM", _BASELINE, _LATENT),
     "HmGPLVM": Kind("baselines.point_latents.HmGPLVM", f"{_BASELINE} penalty weight", _LATENT),
     "DeepGP": Kind("baselines.deep_gp.DeepGP", f"{_BASELINE} n_inducing", f"{_LATENT} hidden_"),
@@ -42,6 +43,8 @@ _LATENT_KINDS = {
     "Axes": Kind("latent.views.Axes", "view factor mix basis"),
     "Kernel": Kind("latent.decoder.Kernel", "shared private linear offset variance roughness"),
     "Process": Kind("latent.decoder.Process", _PROCESS),
+    "LinearProcess": Kind("latent.linear.LinearProcess", f"{_PROCESS} column_noise doubt"),
+    "Tables": Kind("latent.posterior.Tables", "processes latent rows numbers"),
     "TwoLayers": Kind("baselines.deep_gp.TwoLayers", f"{_PROCESS} upper lower"),
     "Decoder": Kind("latent.decoder.Decoder", "processes points alpha spread"),
     "Controls": Kind(

@@ -4,15 +4,15 @@
 
 # %% auto #0
 __all__ = ['KEPT_RESIDUALS', 'EXACT_ENOUGH', 'TUNING_ROWS', 'JITTER', 'LEAST_NOISE', 'Z_90', 'CALIBRATED_COLUMNS', 'NEGLIGIBLE',
-           'falloff', 'correlation', 'Kernel', 'Process', 'sparse_process', 'left_out_score', 'tune',
+           'falloff', 'correlation', 'Kernel', 'Process', 'sparse_process', 'with_residuals', 'left_out_score', 'tune',
            'posterior_process', 'exact_process', 'column_variances', 'Decoder', 'known_subjects', 'known_conditions',
            'shrunk', 'everyone_under', 'changes_only_light']
 
-# %% ../../nbs/latent/04_decoder.ipynb #fc0793b5
+# %% ../../nbs/latent/04_decoder.ipynb #56d2b7a0
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import autograd.numpy as anp
 import numpy as np
@@ -75,7 +75,7 @@ class Kernel:
         variance: Array = self.variance * (1 + X**2 @ self.linear + self.offset)
         return variance
 
-# %% ../../nbs/latent/04_decoder.ipynb #457ffbd9
+# %% ../../nbs/latent/04_decoder.ipynb #1113dbe2
 @dataclass(frozen=True, eq=False)
 class Process:
     """A fitted Gaussian process, from latent points to coordinates on some axes."""
@@ -89,12 +89,13 @@ class Process:
     typical_error: float  # the squared error of a new row among the training rows
     standardised_residuals: Array  # (k, r): some training rows' errors, each over its expected size
     least_variance: float = 0.0  # the squared error that no latent point can remove from a new row
-    slopes: Array | None = None  # (q, r): a grid's linear corrections, which add x @ slopes to the mean
+    slopes: Array | None = None  # (q, r): a linear part, which adds x @ slopes to the mean
 
     @property
     def dims(self) -> Array:
         """The latent dimensions on which it depends."""
-        return np.flatnonzero(self.kernel.shared + self.kernel.private)
+        has_slope = False if self.slopes is None else self.slopes.any(axis=1)
+        return np.flatnonzero((self.kernel.shared + self.kernel.private > 0) | has_slope)
 
     def mean(self, X: Array) -> Array:
         coordinates: Array = self.kernel(X, self.anchors) @ self.weights
@@ -110,7 +111,13 @@ class Process:
     def column_variances(self) -> Array:
         return column_variances(self.axes, self.standardised_residuals)
 
-# %% ../../nbs/latent/04_decoder.ipynb #c7fc1eb5
+    def reordered(self, order: Array) -> Self:
+        """The same process, for latent points whose dimensions stand in this order."""
+        k, slopes = self.kernel, None if self.slopes is None else self.slopes[order]
+        kernel = replace(k, shared=k.shared[order], private=k.private[order], linear=k.linear[order])
+        return replace(self, kernel=kernel, anchors=self.anchors[:, order], slopes=slopes)
+
+# %% ../../nbs/latent/04_decoder.ipynb #01f1c327
 KEPT_RESIDUALS = 96  # enough to estimate a variance to about 15%
 
 
@@ -119,9 +126,13 @@ def sparse_process(axes: Axes, mu: Array, S: Array, fitted: Hyperparameters, sha
     Z, alpha, variance, noise = fitted
     posterior = sparse_posterior(mu, S, Z, alpha * (shared | private), variance, noise, axes.factor)
     kernel = Kernel(alpha * shared, alpha * private, np.zeros(len(alpha)), 0.0, float(variance), roughness=0.0)
-    process = Process(axes, kernel, Z, *posterior, float(noise), float(noise), axes.factor[:0])
+    return with_residuals(Process(axes, kernel, Z, *posterior, float(noise), float(noise), axes.factor[:0]), mu)
+
+
+def with_residuals(process: Process, mu: Array) -> Process:
+    """The process with the standardised residuals of some training rows, whose latent points are `mu`."""
     rows = sample_rows(len(mu), KEPT_RESIDUALS)
-    residuals = axes.factor[rows] - process.mean(mu[rows])
+    residuals = process.axes.factor[rows] - process.mean(mu[rows])
     return replace(process, standardised_residuals=residuals / np.sqrt(process.variance(mu[rows]))[:, None])
 
 # %% ../../nbs/latent/04_decoder.ipynb #1183f801

@@ -4,12 +4,15 @@
 
 # %% auto #0
 __all__ = ['MAX_EXACT_ROWS', 'MOSTLY_NOISE', 'USUAL_LATENT_DIM', 'MAX_LATENT_DIM', 'FOR_ROWS', 'FOR_GRIDS', 'MAX_GRID_SIDE',
-           'PAPER_DIVERSITY', 'MAX_INDUCING', 'SMALL_MATRICES', 'is_wide', 'fit_rows', 'look_for_grid', 'grid_room',
-           'training_options', 'fit_as_grid', 'fit_as_rows', 'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
+           'CURVED_OPTIONS', 'PAPER_DIVERSITY', 'MAX_INDUCING', 'SMALL_MATRICES', 'is_wide', 'warn_of_noise',
+           'fit_rows', 'look_for_grid', 'grid_room', 'training_options', 'fit_as_grid', 'fit_as_rows', 'fit_as_linear',
+           'fill_holes', 'asked_kernel', 'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
 
-# %% ../../nbs/latent/09_dslvm.ipynb #c1df1e86
+# %% ../../nbs/latent/09_dslvm.ipynb #44b87d10
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -20,16 +23,18 @@ from ..core.checks import RandomState, as_generator, check_choice, check_count, 
 from ..core.threads import one_blas_thread
 from ..data.grid import Grid
 from ..gp.diversity import FORMS
+from .curved import choose_kernel, effective_columns, optimise_tables, sum_process, sum_uses
 from .decoder import Decoder, exact_process, sparse_process
 from .grid import Room, fit_grid
 from .inputs import Data, read_data
+from .linear import Table, fit_factors, linear_process, widen
 from .model import Fit, SharedModel, keep
-from .objective import Start, Training, optimise, segment
+from .objective import Start, Training, segment
 from .start import first_copies, named_start, pca_start, shared_start, subject_room
 from .views import Axes
 from ..ties.discovery import MAX_SEARCHED_ROWS, Ties, discover
 
-# %% ../../nbs/latent/09_dslvm.ipynb #4c46c9ae
+# %% ../../nbs/latent/09_dslvm.ipynb #4736b4ce
 MAX_EXACT_ROWS = 2000
 MOSTLY_NOISE = 0.9  # of a view's variance
 
@@ -39,24 +44,32 @@ def is_wide(axes: Axes) -> bool:
     return axes.view.is_image or axes.view.origin.size > len(axes.factor)
 
 
-def fit_rows(views: Sequence[Axes], start: Start, training: Training, decoder: str) -> Fit:
+def warn_of_noise(v: int) -> None:
+    message = f"View {v} was explained as noise alone. It may have no structure, or other views may fill latent_dim."
+    warnings.warn(message, stacklevel=7)
+
+# %% ../../nbs/latent/09_dslvm.ipynb #7a5c1520
+def fit_rows(
+    views: Sequence[Axes], start: Start, training: Training, decoder: str, holes: dict[int, Array] | None = None
+) -> Fit:
     """Give each row a latent point. The "auto" decoder is exact for wide views of few enough rows, and else sparse."""
-    factors = [axes.factor for axes in views]
-    optimum = optimise(factors, [axes.view.n_columns for axes in views], start, training)
-    uses, mu, decoders = segment(optimum, factors), optimum.mu, []
+    optimum, views = optimise_tables(views, holes or {}, start, training)
+    mu, has_lines, decoders = optimum.mu, training.kernel == "linear+rbf", []
+    uses = sum_uses(views, optimum) if has_lines else segment(optimum, [axes.factor for axes in views])
     uses[:, start.common] = uses[:, start.common].any(axis=0)
     is_shared = start.common | (uses.sum(axis=0) > 1)
 
     for v, (axes, used, fitted) in enumerate(zip(views, uses, optimum.processes)):
         shared, private = used & is_shared, used & ~is_shared
-        if used.any() and (decoder == "exact" or (decoder == "auto" and is_wide(axes) and len(mu) <= MAX_EXACT_ROWS)):
+        if has_lines:
+            decoders.append(Decoder.of(sum_process(axes, optimum, v, shared, private)))
+        elif used.any() and (decoder == "exact" or (decoder == "auto" and is_wide(axes) and len(mu) <= MAX_EXACT_ROWS)):
             decoders.append(Decoder.of(exact_process(axes, mu, fitted.alpha * shared, fitted.alpha * private)))
         else:
             decoders.append(Decoder.of(sparse_process(axes, mu, optimum.S, fitted, shared, private)))
-        if not used.any() or fitted.noise > MOSTLY_NOISE:
-            message = f"View {v} was explained as noise alone. It may have no structure, or need a larger latent_dim."
-            warnings.warn(message, stacklevel=6)
-    return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result)
+        if not used.any() or (axes.view.is_image and fitted.noise > MOSTLY_NOISE):
+            warn_of_noise(v)
+    return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result, training.kernel)
 
 # %% ../../nbs/latent/09_dslvm.ipynb #b90c0eb0
 def look_for_grid(views: Sequence[Axes], data: Data, rng: np.random.Generator) -> Ties:
@@ -119,11 +132,17 @@ def fit_as_grid(model: "DSLVM", data: Data, ties: Ties) -> Fit | None:
     data.check_grid_size(subjects, ties.conditions)
     return fit_grid(data.views, data.arrays, subjects, ties.conditions, room, training_options(model, FOR_GRIDS))
 
-# %% ../../nbs/latent/09_dslvm.ipynb #ea46d64c
-def fit_as_rows(model: "DSLVM", views: Sequence[Axes], ties: Ties, rng: np.random.Generator) -> Fit:
+# %% ../../nbs/latent/09_dslvm.ipynb #76ce8cce
+def fit_as_rows(
+    model: "DSLVM", views: Sequence[Axes], ties: Ties, rng: np.random.Generator, kernel: str, holes: dict[int, Array]
+) -> Fit:
     """Algorithm 1, from the start that the ties and the options call for."""
     factors, q = [axes.factor for axes in views], model.latent_dim or USUAL_LATENT_DIM
-    training = training_options(model, FOR_GRIDS if ties.is_grid else FOR_ROWS)
+    training = replace(training_options(model, FOR_GRIDS if ties.is_grid else FOR_ROWS), kernel=kernel)
+    if model.max_columns == "auto":
+        usual = training.columns([axes.view.n_columns for axes in views])
+        worth = [p if axes.view.is_image else max(p, effective_columns(axes, q)) for axes, p in zip(views, usual)]
+        training = replace(training, max_columns=worth)
     check_rows_size(len(factors[0]), len(views), q, training.n_inducing, model.decoder)
     if not ties.is_empty:
         start = named_start(factors, ties, q, rng)
@@ -131,19 +150,75 @@ def fit_as_rows(model: "DSLVM", views: Sequence[Axes], ties: Ties, rng: np.rando
         start = pca_start(factors, q)
     else:
         start = shared_start(factors, q, rng)
-    return fit_rows(views, start, training, model.decoder)
+    return fit_rows(views, start, training, model.decoder, holes)
 
-# %% ../../nbs/latent/09_dslvm.ipynb #8185a50b
-def fit_data(model: "DSLVM", data: Data) -> tuple[Fit, Ties]:
+# %% ../../nbs/latent/09_dslvm.ipynb #762642fd
+def fit_as_linear(data: Data, q: int, max_iter: int, progress: bool) -> Fit:
+    """The linear model of views that are all tables."""
+    fit, result = fit_factors(list(map(Table.of, data.views, data.arrays)), q, max_iter, progress)
+    decoders = [Decoder.of(linear_process(view, fit, v, q)) for v, view in enumerate(data.views)]
+    variance = widen(fit.S.diagonal(axis1=1, axis2=2), q, fill=1)
+    return Fit(decoders, widen(fit.mu, q), variance, widen(fit.gamma, q), result, "linear")
+
+
+def fill_holes(data: Data, q: int, max_iter: int, progress: bool) -> tuple[Data, Fit | None]:
+    """The data with the linear model's guesses in any holes, and that model if it was needed."""
+    if not (holes := data.holes):
+        return data, None
+    tables, arrays, views = [v for v, view in enumerate(data.views) if not view.is_image], [*data.arrays], [*data.views]
+    only_tables = replace(data, arrays=[arrays[v] for v in tables], views=[views[v] for v in tables])
+    fit = fit_as_linear(only_tables, q, max_iter, progress)
+    for v, mask in holes.items():
+        arrays[v] = np.where(mask, fit.decoders[tables.index(v)].render(fit.latent), arrays[v])
+        views[v] = replace(views[v], origin=arrays[v].mean(axis=0))
+    return replace(data, arrays=arrays, views=views), fit
+
+# %% ../../nbs/latent/09_dslvm.ipynb #dcede240
+CURVED_OPTIONS = [
+    "n_inducing",
+    "diversity",
+    "diversity_on",
+    "diversity_form",
+    "start",
+    "max_columns",
+    "row_variances",
+    "decoder",
+]
+
+
+def asked_kernel(model: Any, data: Data) -> str:
+    """The kernel that a model's options and data call for, which is "auto" if they leave it open."""
+    options, defaults = model.get_params(), signature(type(model)).parameters
+    changed = [name for name in CURVED_OPTIONS if name in defaults and options[name] != defaults[name].default]
+    if model.kernel == "linear" and changed:
+        raise ValueError(f'{changed[0]} has no effect with kernel="linear". Leave it out.')
+    is_plain = data.is_tabular and data.ties.is_empty
+    if "linear" in model.kernel and not is_plain:
+        raise ValueError(f"kernel={model.kernel!r} is for tables without subjects or conditions. Leave it out.")
+    return "rbf" if model.kernel == "auto" and (changed or not is_plain) else str(model.kernel)
+
+# %% ../../nbs/latent/09_dslvm.ipynb #c854295d
+def fit_data(model: "DSLVM", given: Data, kernel: str = "rbf") -> tuple[Fit, Ties]:
     """What a model with these options learns from the data, and the ties that it used."""
-    rng, ties, views = as_generator(model.random_state), data.ties, []
-    if not ties.is_grid:
+    rng, q, ties, views = as_generator(model.random_state), model.latent_dim or USUAL_LATENT_DIM, given.ties, []
+    max_iter = model.max_iter or FOR_ROWS.max_iter
+    data, linear = fill_holes(given, q, max_iter, model.progress)
+    if kernel != "linear" and not ties.is_grid:
         views = data.axes()
-        if model.tie and (model.latent_dim or USUAL_LATENT_DIM) > len(views):
+        if model.tie and q > len(views) and "linear" not in kernel and not linear:
             ties = look_for_grid(views, data, rng)
-    return fit_as_grid(model, data, ties) or fit_as_rows(model, views or data.axes(), ties, rng), ties
+    if kernel == "auto":
+        kernel = choose_kernel([axes.factor for axes in views], q) if ties.is_empty else "rbf"
 
-# %% ../../nbs/latent/09_dslvm.ipynb #e500c0cb
+    if kernel == "linear":
+        linear = linear or fit_as_linear(data, q, max_iter, model.progress)
+        for v in np.flatnonzero([not np.any(decoder.shared + decoder.private) for decoder in linear.decoders]):
+            warn_of_noise(int(v))
+        return linear, ties
+    fit = fit_as_grid(model, data, ties) or fit_as_rows(model, views or data.axes(), ties, rng, kernel, given.holes)
+    return fit, ties
+
+# %% ../../nbs/latent/09_dslvm.ipynb #1e3d15b7
 PAPER_DIVERSITY = 0.5
 
 
@@ -152,37 +227,101 @@ class DSLVM(SharedModel):
 
     Parameters
     ----------
-    latent_dim : the number of latent dimensions, shared and private together. Spare ones are switched off. By default
-        14, or more if a grid with names needs one more for each condition.
-    n_inducing : inducing points for each view. By default 100 for a grid, and otherwise 50.
-    max_iter : the most iterations of L-BFGS. By default 60 for a grid, and otherwise 400.
-    diversity : lambda, the weight of the diversity prior. 0 turns it off.
-    diversity_on : "latent" for q(X), or "inducing" (the default) for each view's inducing inputs.
-    diversity_form : for q(X), the "printed" kernel, the "normalised" one, or (the default) the "fixed" bandwidth.
-    start : "shared" begins from what the views have in common, and "pca" from each view's principal components.
-    tie : whether rows of one subject or one condition get the same coordinates, be they named or found.
-    max_columns : how many independent columns a view counts for, at most. None counts them all; "auto" is 300 for a
-        grid, and otherwise 30.
-    row_variances : whether each row of q(X) has variances of its own, which is slower.
-    decoder : "exact", "sparse", or "auto", which is exact for a grid, and for pictures and wide tables of up to 2000
-        rows.
-    residual : whether `transfer`, `change` and `morph` keep the part of a photo that the model does not explain.
-    progress : whether `fit` shows a progress bar.
-    random_state : a seed, which makes a fit repeatable.
+    latent_dim : int, optional
+        The number of latent dimensions, shared and private together. Spare ones are switched off. By default 14, or
+        more if a grid with names needs one more for each condition.
+    kernel : {"auto", "linear", "rbf", "linear+rbf"}, default="auto"
+        "auto" takes the RBF for pictures, for tables that are clearly curved, and if an option is set that only a
+        curved kernel has. Otherwise it takes the linear kernel. The two with a linear part are for tables.
+    n_inducing : int, optional
+        Inducing points for each view. By default 100 for a grid, and otherwise 50.
+    max_iter : int, optional
+        The most iterations of the optimiser. By default 60 for a grid, and otherwise 400.
+    diversity : float, default=1.0
+        Lambda, the weight of the diversity prior. 0 turns it off.
+    diversity_on : {"inducing", "latent"}, optional
+        Whether the prior is on each view's inducing inputs (the default), or on q(X).
+    diversity_form : {"fixed", "normalised", "printed"}, optional
+        For q(X), the prior's kernel. By default it has a fixed bandwidth.
+    start : {"shared", "pca"}, default="shared"
+        Whether to begin from what the views have in common, or from each view's principal components.
+    tie : bool, default=True
+        Whether rows of one subject or one condition get the same coordinates, be they named or found.
+    max_columns : int, "auto" or None, default="auto"
+        How many independent columns a view counts for with a curved kernel, at most. None counts them all. "auto" is
+        30, or more for a table whose errors are worth more. For a grid it is 300.
+    row_variances : bool, default=False
+        Whether each row of q(X) has variances of its own, which is slower.
+    decoder : {"auto", "exact", "sparse"}, default="auto"
+        "auto" is exact for a grid, and for pictures and wide tables of up to 2000 rows.
+    residual : bool, default=True
+        Whether `transfer`, `change` and `morph` keep the part of a photo that the model does not explain, and whether
+        `predict` and `impute` add a regression for what the latent space leaves of a table. It may be set after `fit`.
+    progress : bool, default=True
+        Whether `fit` shows a progress bar.
+    random_state : int or Generator, optional
+        A seed, which makes a fit repeatable.
 
     Attributes
     ----------
-    latent_, latent_variance_ : the (rows, q) means and variances of the rows' points. A point estimate has variance 0.
-    relevance_ : the (views, q) ARD weights.
-    subjects_, conditions_ : what was tied: for each view the subject of each row, and the condition of each row.
-        They are your names, or numbers if they were found, or None if the rows were left free.
-    bound_, n_iter_, n_evaluations_, converged_ : where the optimiser ended; for a grid, on its conditions.
+    latent_, latent_variance_ : ndarray of shape (n, q)
+        The means and variances of the rows' points. For tables, the most important dimensions come first.
+    relevance_, variance_explained_ : ndarray of shape (views, q)
+        The ARD weights, and the share of each view's variance that each dimension explains.
+    uses_ : ndarray of shape (views, q)
+        Which view uses which dimension. `shared_dims_`, `private_dims_` and `subset_dims_` list the same by kind.
+    noise_ : ndarray of shape (views,)
+        The share of each view's variance that the model cannot predict.
+    kernel_ : str
+        The kernel that was used.
+    view_names_, row_names_ : list of str
+        The keys of a dict of views, and the index of data frames in the order of `latent_`. Otherwise empty.
+    bound_, n_iter_, n_evaluations_, converged_
+        Where the optimiser ended.
+    subjects_, conditions_
+        What was tied: for each view the subject of each row, and the condition of each row. They are your names, or
+        numbers if they were found, or None if the rows were left free.
+
+    Examples
+    --------
+    Photos of three people under eight lights:
+
+    >>> from dslvm_nb import DSLVM, head_grid
+    >>> grid = head_grid(3, lights=8, size=(24, 20))
+    >>> model = DSLVM(progress=False).fit(grid)
+    >>> ann, bob = grid.images[:2]
+    >>> relit = model.transfer(ann[0], like=bob)
+    >>> bool(abs(relit - ann).mean() < 0.01)
+    True
+    >>> model.morph(ann[0], bob[0], steps=5).shape
+    (5, 24, 20, 3)
+    >>> model.change(ann[0], to=model.embed(bob[3])).shape
+    (1, 24, 20, 3)
+
+    Two tables with one cause in common, one each of their own, and a hole:
+
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> causes = rng.normal(size=(50, 3))
+    >>> Y, Z = (causes[:, [0, v]] @ rng.normal(size=(2, 8)) + 0.1 * rng.normal(size=(50, 8)) for v in (1, 2))
+    >>> Y[0, 0] = np.nan
+    >>> model = DSLVM(5, progress=False).fit({"rna": Y, "protein": Z})
+    >>> model.kernel_, len(model.shared_dims_), model.loadings("rna").shape
+    ('linear', 1, (8, 5))
+    >>> bool(np.isnan(model.impute({"rna": Y, "protein": Z})["rna"]).any())
+    False
+    >>> mean, variance = model.predict({"rna": Y}, to_view="protein", return_variance=True)
+    >>> model.decode(model.embed({"protein": Z}), "rna").shape
+    (50, 8)
+    >>> model.score(model.sample(20, random_state=0)) > model.score({"rna": Y, "protein": Z[::-1]})
+    True
     """
 
     def __init__(
         self,
         latent_dim: int | None = None,
         *,
+        kernel: str = "auto",
         n_inducing: int | None = None,
         max_iter: int | None = None,
         diversity: float = 1.0,
@@ -197,37 +336,74 @@ class DSLVM(SharedModel):
         progress: bool = True,
         random_state: RandomState = None,
     ) -> None:
-        self.latent_dim, self.n_inducing, self.max_iter = latent_dim, n_inducing, max_iter
+        self.latent_dim, self.kernel, self.n_inducing, self.max_iter = latent_dim, kernel, n_inducing, max_iter
         self.diversity, self.diversity_on, self.diversity_form = diversity, diversity_on, diversity_form
         self.start, self.tie, self.max_columns, self.row_variances = start, tie, max_columns, row_variances
         self.decoder, self.residual, self.progress, self.random_state = decoder, residual, progress, random_state
 
     @classmethod
     def paper(cls, latent_dim: int | None = USUAL_LATENT_DIM, **options: Any) -> Self:
-        """The model as printed: every option of ours is off. The paper gives no lambda: it is 0.5 unless you say."""
+        """The model as printed: every option of ours is off.
+
+        Parameters
+        ----------
+        latent_dim : int, default=14
+            The number of latent dimensions.
+        **options
+            Any option of `DSLVM`. The paper gives no lambda. Its printed prior has a maximum only for lambda below 1,
+            so `diversity` is 0.5 unless you say.
+
+        Returns
+        -------
+        DSLVM
+            A model that is not yet fitted.
+
+        Examples
+        --------
+        >>> from dslvm_nb import DSLVM
+        >>> DSLVM.paper().start
+        'pca'
+        """
         printed = {"diversity_on": "latent", "diversity_form": "printed"} if options.get("diversity") != 0 else {}
         plain = {"start": "pca", "tie": False, "max_columns": None, "row_variances": True, "decoder": "sparse"}
-        return cls(latent_dim, **{**printed, **plain, "residual": False, "diversity": PAPER_DIVERSITY, **options})
+        return cls(
+            latent_dim,
+            **{**printed, **plain, "kernel": "rbf", "residual": False, "diversity": PAPER_DIVERSITY, **options},
+        )
 
     def fit(
         self,
-        views: Grid | Sequence[ArrayLike],
+        views: Grid | Sequence[ArrayLike] | Mapping[str, ArrayLike],
         y: None = None,
         *,
         subjects: Sequence[ArrayLike | None] | ArrayLike | None = None,
         conditions: ArrayLike | None = None,
     ) -> Self:
-        """Learn from a `Grid`, or from a list of views in which row i of each shows the same condition.
+        """Learn from a `Grid`, or from views whose rows are paired. Ctrl-C keeps the best state so far.
 
-        A grid becomes one view of the photos that are present, subject by subject. It brings its names, and so does
-        `grid.views()`. For other arrays, give whichever are known: `subjects`, a name for each row of each view, and
-        `conditions`, a name for each row. Ctrl-C keeps the best state so far.
+        Parameters
+        ----------
+        views : Grid, list or dict
+            A grid becomes one view of the photos that are present, subject by subject. It brings its names, and so does
+            `grid.views()`. Otherwise each view is (n, p), (n, h, w) or (n, h, w, 3), and a dict names the views. In
+            a table NaN is a missing value, and frames are matched by their row names.
+        y : None
+            Must be left out.
+        subjects : list of arrays of shape (n,), optional
+            For each view, a name for the subject of each row, or None.
+        conditions : array of shape (n,), optional
+            A name for the condition of each row.
+
+        Returns
+        -------
+        self
+            The fitted model.
         """
         check_options(self, y)
         data = read_data(views, subjects, conditions, use_names=self.tie)
         with one_blas_thread(data.ties.is_grid or len(data.arrays[0]) < SMALL_MATRICES):
-            fit, ties = fit_data(self, data)
-        keep(self, fit)
+            fit, ties = fit_data(self, data, asked_kernel(self, data))
+        keep(self, fit, data)
         self.subjects_ = [found if given is None else given for found, given in zip(ties.subjects, data.subjects)]
         self.conditions_ = ties.conditions if data.conditions is None else data.conditions
         return self
@@ -239,7 +415,7 @@ class DSLVM(SharedModel):
         tied += [] if self.conditions_ is None else [f"{len(set(self.conditions_))} conditions"]
         return super()._summary() | {"tied": ", ".join(tied) or "nothing"}
 
-# %% ../../nbs/latent/09_dslvm.ipynb #8cf5d867
+# %% ../../nbs/latent/09_dslvm.ipynb #9e7ba9c3
 MAX_INDUCING = 1000
 SMALL_MATRICES = 500  # rows; below this, a second BLAS thread costs more than it saves
 
@@ -257,6 +433,9 @@ def check_options(model: DSLVM, y: None) -> None:
     for name in ("tie", "row_variances", "residual", "progress"):
         check_choice(name, getattr(model, name), (True, False))
     as_generator(model.random_state)
+    check_choice("kernel", model.kernel, ("auto", "linear", "rbf", "linear+rbf"))
+    if model.kernel == "linear+rbf" and model.decoder == "exact":
+        raise ValueError('The kernel "linear+rbf" has only a sparse decoder. Leave decoder out.')
     check_choice("start", model.start, ("shared", "pca"))
     check_choice("decoder", model.decoder, ("auto", "exact", "sparse"))
     check_choice("diversity_on", model.diversity_on, (None, "latent", "inducing"))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['OFF', 'NOISE_FLOOR', 'SIGNAL_CEILING', 'FIRST_S', 'FIRST_NOISE', 'POINT_STEP', 'WARM_UP', 'TOLERANCE', 'DELTA',
            'Start', 'spread', 'number_variables', 'Hyperparameters', 'Problem', 'diversified', 'first_variances',
-           'first_parameters', 'train', 'Training', 'Optimum', 'optimise', 'effects', 'segment']
+           'first_parameters', 'train', 'Training', 'Optimum', 'solve', 'optimise', 'effects', 'segment']
 
 # %% ../../nbs/latent/02_objective.ipynb #91e96044
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ def number_variables(ties: Array) -> tuple[Array, Array]:
     keys, index = np.unique(ties + len(ties) * np.arange(ties.shape[1]), return_inverse=True)
     return index.reshape(ties.shape), keys // len(ties)
 
-# %% ../../nbs/latent/02_objective.ipynb #d912b14d
+# %% ../../nbs/latent/02_objective.ipynb #85985fde
 NOISE_FLOOR = 1e-4  # of a view's variance; clean data would otherwise drive the noise to zero
 SIGNAL_CEILING = 100  # times a view's variance; linear data would otherwise drive it up until rounding error took over
 
@@ -61,7 +61,7 @@ class Hyperparameters(NamedTuple):
     variance: Any  # of the signal, and
     noise: Any  # of the noise, both as a share of the view's variance
 
-
+# %% ../../nbs/latent/02_objective.ipynb #3a912754
 class Problem:
     """The evidence bound of several views, as a function of named parameters. Each counts for some `columns`."""
 
@@ -79,13 +79,20 @@ class Problem:
         variance = 1 / (1 / params[f"variance{v}"] + 1 / SIGNAL_CEILING)
         return Hyperparameters(params[f"Z{v}"], alpha, variance, params[f"noise{v}"] + NOISE_FLOOR)
 
+    def data(self, params: Params, v: int) -> Any:
+        return self.factors[v]
+
+    def view_bound(self, params: Params, v: int, mu: Array, S: Array) -> Any:
+        return collapsed_bound(mu, S, *self.process(params, v), self.data(params, v), self.columns[v])
+
+    def more_parameters(self, start: Start) -> tuple[Params, Params]:
+        """The first values and the steps of any parameters that a subclass adds."""
+        return {}, {}
+
     def bound(self, params: Params) -> Any:
         mu, S = self.latent(params)
         each_S = params["S"] if self.row_variances else spread(params["S"], self.dimension)
-        fits = [
-            collapsed_bound(mu, S, *self.process(params, v), factor, p)
-            for v, (factor, p) in enumerate(zip(self.factors, self.columns))
-        ]
+        fits = [self.view_bound(params, v, mu, S) for v in range(len(self.factors))]
         return sum(fits) - kl_divergence(params["mu"], each_S)
 
 # %% ../../nbs/latent/02_objective.ipynb #f5937d8d
@@ -101,7 +108,7 @@ def diversified(problem: Problem, start: Start, weight: float, on: str, form: st
 
     return objective if weight else problem.bound
 
-# %% ../../nbs/latent/02_objective.ipynb #b3305aa9
+# %% ../../nbs/latent/02_objective.ipynb #02ad8abb
 FIRST_S, FIRST_NOISE = 0.02, 0.05  # small, so that the start is taken seriously
 POINT_STEP = 0.1  # of the prior's standard deviation
 
@@ -126,7 +133,8 @@ def first_parameters(problem: Problem, start: Start, n_inducing: int) -> tuple[P
         variances, variance_steps = first_variances(v, len(Z), n, p)
         params |= {f"Z{v}": Z, f"alpha{v}": alpha, **variances}
         steps |= {f"Z{v}": np.array(2 * POINT_STEP), f"alpha{v}": np.array(1 / np.sqrt(n)), **variance_steps}
-    return params, steps
+    more, more_steps = problem.more_parameters(start)
+    return params | more, steps | more_steps
 
 # %% ../../nbs/latent/02_objective.ipynb #4a81fe40
 WARM_UP = 30  # iterations, or a quarter of all if that is fewer
@@ -149,23 +157,25 @@ def train(objective: Objective, params: Params, steps: Params, max_iter: int, to
         return replace(second, n_evaluations=first.n_evaluations + second.n_evaluations, history=history)
     return replace(first, interrupted=True, converged=False)
 
-# %% ../../nbs/latent/02_objective.ipynb #eb935552
+# %% ../../nbs/latent/02_objective.ipynb #3f3244cb
 @dataclass(frozen=True)
 class Training:
     """The options of the optimisation, as `DSLVM` describes them."""
 
     n_inducing: int = 50
     max_iter: int = 400
-    max_columns: int | None = 30
+    max_columns: int | Sequence[int] | None = 30  # for all the views, or for each
     row_variances: bool = False
     diversity: float = 0.0
     diversity_on: str = "inducing"
     diversity_form: str = "fixed"
     progress: bool = False
+    kernel: str = "rbf"
 
     def columns(self, widths: Sequence[int]) -> list[int]:
         """How many columns views of these widths count for."""
-        return [min(width, self.max_columns or width) for width in widths]
+        limits = self.max_columns if isinstance(self.max_columns, Sequence) else [self.max_columns] * len(widths)
+        return [min(width, limit or width) for width, limit in zip(widths, limits)]
 
 
 @dataclass(frozen=True)
@@ -181,19 +191,23 @@ class Optimum:
     def relevance(self) -> Array:
         return np.array([process.alpha for process in self.processes])
 
-# %% ../../nbs/latent/02_objective.ipynb #e362b4cd
+# %% ../../nbs/latent/02_objective.ipynb #24dc32a9
 TOLERANCE = 3e-5  # nats for each value of the data: the search stops when ten iterations gain less
 
 
-def optimise(factors: Sequence[Array], widths: Sequence[int], start: Start, training: Training) -> Optimum:
-    """Maximise Eq. 22 for views that have these factors and these numbers of columns."""
-    problem = Problem(factors, training.columns(widths), start, training.row_variances)
+def solve(problem: Problem, start: Start, training: Training) -> Optimum:
+    """Maximise Eq. 22."""
     objective = diversified(problem, start, training.diversity, training.diversity_on, training.diversity_form)
     params, steps = first_parameters(problem, start, training.n_inducing)
     tol = TOLERANCE * len(start.mu) * sum(problem.columns)
     result = train(objective, params, steps, training.max_iter, tol, training.progress)
-    processes = [problem.process(result.params, v) for v in range(len(factors))]
+    processes = [problem.process(result.params, v) for v in range(len(problem.factors))]
     return Optimum(*problem.latent(result.params), processes, result)
+
+
+def optimise(factors: Sequence[Array], widths: Sequence[int], start: Start, training: Training) -> Optimum:
+    """The optimum for views that have these factors and these numbers of columns."""
+    return solve(Problem(factors, training.columns(widths), start, training.row_variances), start, training)
 
 # %% ../../nbs/latent/02_objective.ipynb #40dfd62c
 DELTA = 0.005

@@ -16,7 +16,7 @@ from ..core.arrays import Array
 from ..core.checks import check_finite, scale_image, white_level
 from ..core.pca import leading_eigenvectors
 
-# %% ../../nbs/latent/01_views.ipynb #f42dfdae
+# %% ../../nbs/latent/01_views.ipynb #3f06030b
 @dataclass(frozen=True, eq=False)
 class View:
     """The shape and the units of one view's rows."""
@@ -42,6 +42,11 @@ class View:
         """What a standardised squared error of 1 is in the view's own units, for a typical column."""
         return float(np.exp(-2 * np.log(self.gain[self.gain > 0]).mean()))
 
+    @property
+    def spread(self) -> Array:
+        """The standard deviation of each column of a table."""
+        return np.divide(self.n_columns**-0.5, self.gain, out=np.zeros(len(self.gain)), where=self.gain > 0)
+
     def standardise(self, rows: Array, columns: slice = slice(None)) -> Array:
         """A standardised copy of some columns of (k, p) rows."""
         standard = scale_image(rows[:, columns])
@@ -49,7 +54,7 @@ class View:
         standard *= self.gain[columns]
         return standard
 
-# %% ../../nbs/latent/01_views.ipynb #bd27a68b
+# %% ../../nbs/latent/01_views.ipynb #3404964e
 BLOCK_VALUES = 2**17  # a megabyte of floats, which fits the processor's cache
 
 
@@ -60,8 +65,13 @@ def column_blocks(rows: Array, narrowest: int = 512) -> Iterator[slice]:
 
 
 def measure_view(array: Array, name: str = "The view", names: Sequence[str] = ()) -> View:
-    """The `View` of a stack of images, or of a table of floats."""
-    rows, unit = array.reshape(len(array), -1), white_level(array.dtype)
+    """The `View` of a stack of images, or of a table of floats, in which NaN is a missing value."""
+    rows, unit, known = array.reshape(len(array), -1), white_level(array.dtype), 1.0
+    if array.ndim == 2 and (holes := np.isnan(array)).any():
+        check_finite(name, array, allow_nan=True)
+        if (empty := np.flatnonzero(holes.all(axis=0))).size:
+            raise ValueError(f"Column {names[empty[0]] if names else empty[0]} of {name} is all NaN. Leave it out.")
+        rows, known = np.where(holes, np.nanmean(array, axis=0, dtype=float), array), 1 - holes.mean(axis=0)
     low, high = rows.min(axis=0).astype(float) / unit, rows.max(axis=0).astype(float) / unit
     if not (np.isfinite(low).all() and np.isfinite(high).all()):
         check_finite(name, array)
@@ -70,7 +80,7 @@ def measure_view(array: Array, name: str = "The view", names: Sequence[str] = ()
         raise ValueError(f"{name} is constant: all {len(rows)} rows are the same, so there is nothing to learn.")
     mean = rows.mean(axis=0, dtype=float) / unit
     variance = np.concatenate([rows[:, block].var(axis=0, dtype=float) for block in column_blocks(rows, 64)]) / unit**2
-    spread = variance[varies].sum() if array.ndim > 2 else np.where(varies, variance * varies.sum(), 1)
+    spread = variance[varies].sum() if array.ndim > 2 else np.where(varies, variance / known * varies.sum(), 1)
     return View(array.shape[1:], mean, varies / np.sqrt(spread), float(low.min()), float(high.max()), list(names))
 
 # %% ../../nbs/latent/01_views.ipynb #075a5577

@@ -1,0 +1,24 @@
+"""A whole fit of real tables, beside MOFA+.
+
+A default DSLVM, with its choice of kernel, against mofapy2 0.7.5 with "fast" convergence. Both have 14 dimensions.
+"mfeat": six standardised views of 500 digits. "scMT": four views of 87 cells and 5,000 columns, with their holes.
+Each time is the median of 3, from the arrays to a fitted model. MOFA+'s leaves out starting Python and its imports.
+"""
+
+import statistics
+
+from bench_table_peers import run_mofa
+from timing import compare, median_seconds, report
+
+from dslvm_nb.studies.tables import MFEAT, SCMT, our_model, read_set, standardised
+
+
+def race(views: list) -> dict:
+    theirs = statistics.median(run_mofa(views)[1]["seconds"] for _ in range(3))
+    return compare(median_seconds(lambda: our_model(views), 3, 0), mofapy2=theirs)
+
+
+if __name__ == "__main__":
+    digits, cells = read_set("mfeat"), read_set("scmt")
+    mfeat = race([standardised(digits[key][digits["train"]]) for key in MFEAT])
+    report({"mfeat": mfeat, "scMT": race([cells[key] for key in SCMT])})
