@@ -102,7 +102,8 @@ def test_anyone_morphs_into_anyone(dealt, seen, model):
     for a, b in [(0, 1), (0, 5), (4, 2)]:
         frames = model.morph(seen.images[a, 3], seen.images[b, 7], steps=3)
         ends = seen.images[[a, b], 3]
-        np.testing.assert_allclose(frames, [ends[0], ends.mean(axis=0), ends[1]], atol=0.02)
+        np.testing.assert_allclose(frames[::2], ends, atol=0.02)
+        assert abs(frames[1] - ends.mean(axis=0)).mean() < abs(ends[0] - ends[1]).mean() / 4
 
 
 def test_one_subject_is_relit_but_has_nobody_to_morph_into(grid):

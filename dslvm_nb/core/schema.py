@@ -22,7 +22,7 @@ class Kind:
     fitted: str = ""  # those that a model has all of once it is fitted, and none of before
     attributes: Mapping[str, str] = field(default_factory=dict)  # from a field to an attribute of another name
 
-# %% ../../nbs/core/09_schema.ipynb #12b87d85
+# %% ../../nbs/core/09_schema.ipynb #21d350be
 _LATENT = "decoders_ latent_ latent_variance_ relevance_ bound_ converged_ n_iter_ n_evaluations_"
 _LATENT += " kernel_ view_names_ row_names_ tables_"
 _BASELINE = "latent_dim max_iter max_columns progress random_state"
@@ -47,11 +47,13 @@ _LATENT_KINDS = {
     "Tables": Kind("latent.posterior.Tables", "processes latent rows numbers"),
     "TwoLayers": Kind("baselines.deep_gp.TwoLayers", f"{_PROCESS} upper lower"),
     "Decoder": Kind("latent.decoder.Decoder", "processes points alpha spread"),
+    "MovingDecoder": Kind("latent.moving.MovingDecoder", "processes points alpha spread turns templates"),
     "Controls": Kind(
         "controls.controls.Controls",
         "mapper periods",
         "mapper_ model_ dims_ scales_ readers_ explained_ ranges_ periods_",
     ),
+    "ChordMap": Kind("controls.controls.ChordMap", "places points"),
     "Scale": Kind("controls.labels.Scale", "centre unit period"),
     "Reader": Kind("controls.labels.Reader", "anchors a weights skill"),
     "Gallery": Kind("controls.retrieval.Gallery", "", "model_ keys_"),
