@@ -146,7 +146,8 @@ def test_one_image_in_any_form_gives_one_answer(model, grid):
 
 
 def test_a_constant_border_decodes_to_its_constant(views):
-    model = fit([np.pad(view, [(0, 0), (2, 0), (0, 0), (0, 0)], constant_values=0.25) for view in views], max_iter=5)
+    padded = [np.pad(view, [(0, 0), (2, 0), (0, 0), (0, 0)], constant_values=0.25) for view in views]
+    model = fit(padded, max_iter=5, decoder="exact")  # a warp between subjects may move the border
     np.testing.assert_allclose(model.decode(model.latent_ + 0.5, view=0)[:, :2], 0.25, atol=1e-8)
 
 

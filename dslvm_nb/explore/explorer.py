@@ -179,7 +179,9 @@ def snapped(handle: Handle, decoder: Decoder, rest: Array, most: int) -> Handle:
         chosen = farthest_points(settings, most)
         places, points = settings[chosen], handle.table.reshape(len(settings), -1)[chosen]
     else:
-        places, points = chord_stops(handle, looks(decoder, handle.points, handle.points.any(axis=0), rest), most)
+        places, points = chord_stops(
+            handle, looks(decoder, handle.points, np.ptp(handle.points, axis=0) > 0, rest), most
+        )
         handle = replace(handle, points=handle.points[:most], places=handle.places[:most])
     return replace(handle, table=points[cdist(settings, places).argmin(axis=1)].reshape(handle.table.shape), snaps=True)
 
@@ -193,7 +195,8 @@ def morphs(decoder: Decoder) -> TypeGuard[MovingDecoder]:
 
 def with_stops(decoder: Decoder, handles: dict[str, Handle]) -> dict[str, Handle]:
     """The handles, snapped wherever they make edges move."""
-    rest, handles, room = sum(handle.points[0] for handle in handles.values()), dict(handles), MOST_STILLS
+    rest = np.sum([handle.points[0] for handle in handles.values()], axis=0)
+    handles, room = dict(handles), MOST_STILLS
     if "private" in handles and (turns(decoder) or morphs(decoder)):
         handles["private"] = snapped(handles["private"], decoder, rest, MOST_TURNED if turns(decoder) else MOST_STOPS)
         room //= len(stop_numbers(handles["private"])[0])

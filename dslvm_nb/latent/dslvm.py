@@ -29,6 +29,7 @@ from .grid import Room, fit_grid
 from .inputs import Data, read_data
 from .linear import Table, fit_factors, linear_process, widen
 from .model import Fit, SharedModel, keep
+from .moving import with_motion
 from .objective import Start, Training, segment
 from .start import first_copies, named_start, pca_start, shared_start, subject_room
 from .views import Axes
@@ -69,6 +70,8 @@ def fit_rows(
             decoders.append(Decoder.of(sparse_process(axes, mu, optimum.S, fitted, shared, private)))
         if not used.any() or (axes.view.is_image and fitted.noise > MOSTLY_NOISE):
             warn_of_noise(v)
+    if decoder == "auto":
+        decoders = list(map(with_motion, decoders))
     return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result, training.kernel)
 
 # %% ../../nbs/latent/09_dslvm.ipynb #b90c0eb0
@@ -130,7 +133,8 @@ def fit_as_grid(model: "DSLVM", data: Data, ties: Ties) -> Fit | None:
     if room.curved <= 0 or max(labels.max() for labels in (*subjects, ties.conditions)) >= MAX_GRID_SIDE:
         return None
     data.check_grid_size(subjects, ties.conditions)
-    return fit_grid(data.views, data.arrays, subjects, ties.conditions, room, training_options(model, FOR_GRIDS))
+    training, may_move = training_options(model, FOR_GRIDS), model.decoder == "auto"
+    return fit_grid(data.views, data.arrays, subjects, ties.conditions, room, training, may_move)
 
 # %% ../../nbs/latent/09_dslvm.ipynb #76ce8cce
 def fit_as_rows(
@@ -253,7 +257,9 @@ class DSLVM(SharedModel):
     row_variances : bool, default=False
         Whether each row of q(X) has variances of its own, which is slower.
     decoder : {"auto", "exact", "sparse"}, default="auto"
-        "auto" is exact for a grid, and for pictures and wide tables of up to 2000 rows.
+        "auto" is exact for a grid, and for pictures and wide tables of up to 2000 rows. For pictures it also moves
+        edges by optical flow, between subjects and between a grid's viewpoints, and it registers sitters who shifted.
+        "exact" and "sparse" only add pictures.
     residual : bool, default=True
         Whether `transfer`, `change` and `morph` keep the part of a photo that the model does not explain, and whether
         `predict` and `impute` add a regression for what the latent space leaves of a table. It may be set after `fit`.

@@ -38,8 +38,9 @@ from .decoder import Decoder
 from .embedding import CAUTIOUS_ODDS, Embedding, Encoder, Predictor
 from .findings import check_order, mean_slopes, variance_explained
 from .inputs import Data, align_frames, as_rows, check_known, check_units
+from .moving import MovingEncoder, registered
 from .posterior import Tables, embed_rows, log_density
-from .synthesis import Located, has_separate_subjects, move, route
+from .synthesis import Located, between_subjects, has_separate_subjects, move, route
 from .views import View
 
 # %% ../../nbs/latent/08_model.ipynb #79b7f163
@@ -103,11 +104,12 @@ def locate(
 ) -> tuple[Array, Embedding, Array]:
     """Each image's view, embedding and row. Left out, the view is the best of those that use all of `dims`."""
     options = possible_views(model, images, view, name, option, dims)
-    found = [model._encoders[v].search(rows) for v, rows in options.items()]
+    lined_up = {v: registered(model.decoders_[v], rows) for v, rows in options.items()}
+    found = [model._encoders[v].search(rows) for v, rows in lined_up.items()]
     best = np.argmin([each.error * model.views_[v].unit_variance for v, each in zip(options, found)], axis=0)
     views = np.array(list(options))[best]
     chosen = Embedding(*(np.array(parts)[best, np.arange(len(best))] for parts in zip(*found)))
-    for v, rows in options.items():
+    for v, rows in lined_up.items():
         decoder, own = model.decoders_[v], views == v
         if own.any() and decoder.view.is_image and decoder.shared.any():
             chosen.is_stranger[own], chosen.mean[own] = model._encoders[v].strangers(rows[own], chosen.mean[own], odds)
@@ -236,7 +238,7 @@ def morph_between(model: "LatentModel", first: Located, last: Located, t: Array)
     ends = np.concatenate([draw(model, first, first.x[None]), draw(model, last, end[None])])
     fade = np.column_stack([1 - t, t])
     if first.view != last.view or has_separate_subjects(decoder):
-        return np.tensordot(fade, ends, 1)
+        return between_subjects(decoder, ends, t)
     path = decoder.render(route(decoder.processes[0].anchors, decoder.private, first.x, end, t))
     return np.asarray(path + np.tensordot(fade, ends - path[[0, -1]], 1))
 
@@ -626,7 +628,7 @@ class LatentModel(Model):
 
     @cached_property
     def _encoders(self) -> list[Encoder]:
-        return [Encoder(decoder, self.latent_) for decoder in self.decoders_]
+        return [MovingEncoder(decoder, self.latent_) for decoder in self.decoders_]
 
     def _summary(self) -> dict[str, Any]:
         rows: dict[str, Any] = {"rows": len(self.latent_), "views": ", ".join(str(view.shape) for view in self.views_)}

@@ -67,7 +67,7 @@ def flow(first: Array, second: Array) -> Array:
     rest = search.calc(levels[0], pulled_back(levels[1], affine, backdrop(levels[1])), np.zeros((0, 0), np.float32))
     p = np.dstack(np.meshgrid(*map(np.arange, small)))
     moves = (p + rest) @ affine[:, :2].T + affine[:, 2] - p
-    return np.asarray(cv2.resize(moves, size) * (size / small), np.float32)
+    return np.asarray(cv2.resize(moves, size.tolist()) * (size / small), np.float32)
 
 # %% ../../nbs/pictures/10_flow.ipynb #4818b7f4
 def displaced(picture: Array, moves: Array, interpolation: int = cv2.INTER_LINEAR) -> Array:

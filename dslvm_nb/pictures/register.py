@@ -20,7 +20,7 @@ DARK_LIFT = 0.1  # of the photo's mean: added before the logarithm, so that nois
 def pattern(photo: Array) -> Array:
     """The fine pattern of a photo with its light taken out: (h, w), between -1 and 1. NaN counts as average."""
     grey = photo.astype(np.float32) if photo.ndim == 2 else photo.mean(axis=2, dtype=np.float32)
-    grey = np.nan_to_num(grey, nan=np.nanmean(grey)) - np.nanmin(grey)
+    grey = np.where(np.isnan(grey), np.nanmean(grey), grey) - np.nanmin(grey)
     width = max(max(grey.shape) / PATTERN_SIDE, 1)
     log = cv2.GaussianBlur(np.log(grey / (grey.mean() or 1) + DARK_LIFT), (0, 0), width)
     detail = log - cv2.GaussianBlur(log, (0, 0), 2 * width)
