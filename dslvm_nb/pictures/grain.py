@@ -49,7 +49,7 @@ def lacking(wanted: Array, present: Array) -> Array:
 
 def added_detail(bands: list[Array], shares: Array) -> Array:
     "The change of brightness, at full size, that adds these `shares` of the bands."
-    change = np.zeros(shares.shape[:2], np.float32)
+    change: Array = np.zeros(shares.shape[:2], np.float32)
     for k, band in reversed(list(enumerate(bands))):
         change = enlarged(change, band) + cv2.resize(shares[..., k], band.shape[::-1]) * band
     return change
