@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['ANCHORS', 'MOST_ASYMMETRY', 'NEIGHBOURHOOD', 'NEGLIGIBLE', 'LEAST_SHARE', 'CLOSING_POWER', 'SLACK', 'MOST_GROWTH',
-           'EASING_ROUNDS', 'MOST_STRETCH', 'BORDER_POINTS', 'STILL', 'steadied', 'evened', 'neighbours', 'bounds',
-           'moved', 'kept_in_view', 'mesh_for', 'reshape']
+           'EASING_ROUNDS', 'MOST_STRETCH', 'BORDER_POINTS', 'STILL', 'LARGE_FACE', 'steadied', 'evened', 'neighbours',
+           'bounds', 'moved', 'kept_in_view', 'mesh_for', 'moving_box', 'reshape']
 
 # %% ../../nbs/faces/08_retouch.ipynb #93ae7d12
 import numpy as np
@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ..core.arrays import Array
-from ..core.checks import check_finite, scale_image
+from ..core.checks import check_finite, white_level
 from ..data.face import Scheme
 from .alignment import as_complex, as_points, fit_pose
 from ..pictures.warp import triangulate, warp_bands, with_surroundings
@@ -120,17 +120,29 @@ def mesh_for(before: Array, after: Array, size: tuple[int, ...]) -> tuple[Array,
 STILL = 0.02  # pixels
 
 
+def moving_box(source: Array, target: Array, size: tuple[int, ...]) -> Array:
+    "The top left and bottom right `(x, y)` of the pixels that a warp changes."
+    triangles = triangulate(target)
+    corners = target[triangles[(abs(target - source).max(1) > STILL)[triangles].any(1)].ravel()]
+    box = [corners.min(0), corners.max(0)] if len(corners) else np.zeros((2, 2))
+    return np.asarray(np.ceil(box).clip(0, size[1::-1]), int)
+
+# %% ../../nbs/faces/08_retouch.ipynb #c400671c
+LARGE_FACE = 1000  # pixels
+
+
 def reshape(image: Array, before: Array, after: Array) -> Array:
     "The photo, as float32, with its landmarks moved from `before` to `after`."
     check_finite("The photo", image)
-    photo = np.ascontiguousarray(scale_image(image, np.float32))
     source, target = mesh_for(before, after, image.shape)
-    triangles = triangulate(target)
-    corners = target[triangles[(abs(target - source).max(1) > STILL)[triangles].any(1)].ravel()]
-    if len(corners):
-        (left, top), (right, bottom) = np.ceil([corners.min(0), corners.max(0)]).clip(0).astype(int)
-        box = photo[top:bottom, left:right]
-        limits = (image.min(), image.max()) if image.dtype.kind == "f" else (None, None)  # bicubic overshoots
-        for rows, band in warp_bands(image, source, target - [left, top], box.shape, sharp=True) if box.size else ():
-            box[rows] = band.clip(*limits)
+    (left, top), (right, bottom) = moving_box(source, target, image.shape)
+    photo = np.empty(image.shape, np.float32)
+    for outside in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
+        np.divide(image[outside], white_level(image.dtype), out=photo[outside], dtype=np.float32)
+    if (box := photo[top:bottom, left:right]).size:
+        sharp = bool(np.ptp(after, axis=0).max() < LARGE_FACE)
+        for rows, band in warp_bands(image, source, target - [left, top], box.shape, sharp):
+            box[rows] = band
+        if sharp and image.dtype.kind == "f":  # bicubic overshoots, and only integers saturate
+            box.clip(image.min(), image.max(), out=box)
     return photo
