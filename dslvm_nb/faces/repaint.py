@@ -182,7 +182,8 @@ def repaint(photo: Array, landmarks: Array, skin: Skin, change: Change, colour: 
     creases = texture * bands(new_creases(patch, change, reading), unit)[:3]
     gains = by_band(patch.lay(own_gains(change, skin.spread_variance) ** texture))
     own = own_detail(detail, bands(typical, unit), c, masks[..., 1])
-    paint(patch, reading, steps[3] + (c * (real * steps[:3] - creases) + (gains - 1) * own).sum(0), gains[0])
+    rescaled = (gains - 1) * np.where(gains < 1, own, brightness(own))  # colour may fade, but is never magnified
+    paint(patch, reading, steps[3] + (c * (real * steps[:3] - creases) + rescaled).sum(0), gains[0])
 
 
 def like(reading: Reading, picture: Array) -> Array:
