@@ -105,7 +105,8 @@ def edited_face(
     photo = reshape(face.image, before, after)
     if exact and editor.skin_:
         if labels and (parts["colour"] or parts["texture"]):
-            change = change_for(editor.skin_, now, labels)
+            unordered = [name for name, names in attributes.categories.items() if len(names) > 2]
+            change = change_for(editor.skin_, now, labels, unordered)
             repaint(photo, after, editor.skin_, change, parts["colour"], parts["texture"])
     elif (u := parts["colour"] * code_step(editor, now, labels if exact else new, [])).any():
         repaint_from_code(photo, replace(face, scheme=attributes.scheme), after, model, u * model.spread_)

@@ -178,8 +178,8 @@ SHOWN: dict[str, Request] = {
     "wider mouth": {"mouth_width": 0.05},
     "shorter nose": {"nose_length": -0.04},
     "smile": {"smile": 1},
-    "female, +50%": {"gender": -0.5},
-    "male, +50%": {"gender": 0.5},
+    "more female": {"gender": -0.5},
+    "more male": {"gender": 0.5},
     "20 years older": {"age": 20},
 }
 
@@ -190,6 +190,6 @@ def london_sheet() -> Figure:
     shown = faces[:200:20]
     editor = FaceEditor(attributes=["gender", "smile"]).fit(f for i, f in enumerate(faces) if i % 20 > 1)
     rows = []
-    for face in (close_up(face, margin=0.3, side=400) for face in shown):
+    for face in (close_up(face, margin=0.2, side=400) for face in shown):
         rows.append([face.image, *(editor.shift(face, **request).image for request in SHOWN.values())])
     return sheet(rows, column_labels=["the photo", *SHOWN])
