@@ -152,7 +152,7 @@ SHOWN: list[Settings] = [
     {"gender": "male"},
     {"age": 18},
     {"age": 50},
-    {"azimuth": 50},
+    {"azimuth": 50, "elevation": 15},
 ]
 
 
@@ -163,4 +163,4 @@ def london_sheet() -> Figure:
     chosen.append(max(faces, key=lambda face: face.labels.get("age", 0)))
     found = [close_up(find_faces(face.image)[0], margin=0.2, side=400) for face in chosen]
     rows = [[studio.apply(face, settings).image for settings in SHOWN] for face in found]
-    return sheet(rows, column_labels=[" ".join(describe(settings)) or "the photo" for settings in SHOWN])
+    return sheet(rows, column_labels=["\n".join(describe(settings)) or "the photo" for settings in SHOWN])

@@ -38,7 +38,6 @@ def test_upload_slide_and_save(browser, lab):
         for n in (1, 2):
             page.get_by_role("button", name="Save full size").click()
             expect(status).to_contain_text(f"me_{n}.png", timeout=60_000)
-        page.screenshot(path=lab.folder / "panel.png")
 
         ratio = (np.asarray(Image.open(lab.folder / "saved/me_1.png")) + 1.0) / (astronaut() + 1.0)
         left_cheek, right_cheek = ratio[120:135, 185:200].mean(), ratio[120:135, 250:265].mean()
