@@ -16,7 +16,6 @@ from scipy.sparse import csr_array
 from scipy.spatial import ConvexHull
 
 from ..core.arrays import Array
-from .edges import describe as describe
 from ..pictures.warp import interpolate, sample, triangulate, warp
 
 # %% ../../nbs/faces/03_texture.ipynb #f696ef39
