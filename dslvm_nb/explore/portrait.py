@@ -39,8 +39,8 @@ def draw(axes: Axes, face: Face, title: str, dots: float = 0) -> None:
     """A face under a title, with its landmarks if `dots`, the picture's area in square inches, is given."""
     axes.imshow(to_pixels(face.image))
     if dots:
-        size = 200 * dots / (len(face.landmarks) + 100)
-        axes.scatter(*face.landmarks.T, s=size, c="white", edgecolors="black", linewidths=0.1 * size**0.5)
+        (x, y), size = face.landmarks.T, 200 * dots / (len(face.landmarks) + 100)
+        axes.scatter(x, y, s=size, c="white", edgecolors="black", linewidths=0.1 * size**0.5)
     axes.set_title(title, fontsize=10, parse_math=False)
     axes.axis("off")
 
