@@ -108,8 +108,8 @@ def ageing(editor: FaceEditor, training: Faces, test: Faces, **variants: Request
     judge, scores = judge_for(test), {}
     read, is_test = np.array([judge(face) for face in everyone]), np.arange(len(everyone)) < len(test)
     for name, (sources, target, real) in AGEINGS.items():
-        chosen, alike = ((low <= ages) & (ages <= high) for low, high in (sources, real))
-        chosen = np.flatnonzero(chosen & is_test)
+        edited, alike = ((low <= ages) & (ages <= high) for low, high in (sources, real))
+        chosen = np.flatnonzero(edited & is_test)
         chosen = chosen[:: -(-len(chosen) // MOST_EDITS)]
         before, aim = read[chosen].mean(), read[alike].mean()
         scores[name] = {"edited": len(chosen), "real": int(alike.sum()), "before": before, "aim": aim}
