@@ -1,8 +1,9 @@
 """MOFA+ and GPy on the protocols for tables. These are scores, not times.
 
-MOFA+ is mofapy2 0.7.5 with 14 factors, Gaussian likelihoods and "fast" convergence. It has no call for new rows, so
-they get the posterior mean under its loadings and noise. GPy has the RBF kernel with ARD, at most 30 inducing points
-and 500 iterations: `BayesianGPLVM` for one table and `MRD` for two, with `infer_newX` for new rows.
+MOFA+ is mofapy2 0.7.5 with 14 factors (12 for oil's 12 columns), Gaussian likelihoods and "fast" convergence. It has no
+call for new rows, so they get the posterior mean under its loadings and noise.
+GPy has its default RBF kernel and start, at most 30 inducing points and 500 iterations: `BayesianGPLVM` for one
+table and `MRD` for two, with `infer_newX` for new rows.
 """
 
 import sys
@@ -47,7 +48,7 @@ class Mofa:
 class Gpy:
     def __init__(self, views: list, q: int = 14) -> None:
         np.random.seed(0)  # noqa: NPY002  GPy draws its start from the global generator
-        options = {"num_inducing": min(30, len(views[0])), "kernel": GPy.kern.RBF(q, ARD=True)}
+        options = {"num_inducing": min(30, len(views[0]))}
         model = GPy.models.MRD(views, q, **options) if views[1:] else GPy.models.BayesianGPLVM(views[0], q, **options)
         model.optimize("lbfgsb", max_iters=500)
         self.views = getattr(model, "bgplvms", [model])
@@ -64,7 +65,7 @@ class Gpy:
 
 
 JOBS = [("MOFA+", Mofa, name) for name in PROTOCOLS if name not in ("embed Guo", "predict from ten mice")]
-JOBS += [("GPy", Gpy, name) for name in ("embed Guo", "predict nutrimouse", "predict mfeat")]
+JOBS += [("GPy", Gpy, name) for name in ("embed Guo", "predict nutrimouse")]
 
 if __name__ == "__main__":
     results = {}

@@ -63,7 +63,7 @@ def read_checked(model: LatentModel, views: Any, y: Any) -> Data:
     check_options(counterpart(model), y if isinstance(model, SharedModel) else None)
     if not isinstance(model, SharedModel):
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(model).pop(name, None)
+            model.__dict__.pop(name, None)
         if not is_view_list(views):
             check_table(model, views, reset=True)
             views = [views]

@@ -199,8 +199,8 @@ def plot_latent(model: LatentModel, labels: Any = None, dims: Sequence[int] | No
     across, up = plane_of(model, dims)
     figure = Picture((5.6, 3.8), dpi=110, layout="constrained")
     axes = figure.add_subplot(xlabel=f"dimension {across}", ylabel=f"dimension {up}")
-    groups = coloured_rows(model, labels)
-    dots = [axes.scatter(*model.latent_[rows][:, [across, up]].T, 14, colour, lw=0) for _, rows, colour in groups]
+    groups, (x, y) = coloured_rows(model, labels), model.latent_.T[[across, up]]
+    dots = [axes.scatter(x[rows], y[rows], 14, colour, lw=0) for _, rows, colour in groups]
     if labels is not None:
         legend = axes.legend(
             dots, [text for text, *_ in groups], frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
@@ -269,13 +269,13 @@ def table_explorer(model: LatentModel, labels: Any = None, dims: Sequence[int] |
     """
     plane, top = plane_of(model, dims), check_count("top", top)
     (stops, X), shown = lattice(model, plane), sample_rows(len(model.latent_), SHOWN_ROWS)
-    points = model.latent_[shown][:, plane]
+    x, y = model.latent_[shown].T[plane]
     dots = [
-        mark("dots", *points[rows[shown]].T.tolist(), colour, text, size=5, opacity=0.8)
+        mark("dots", x[rows[shown]], y[rows[shown]], colour, text, size=5, opacity=0.8)
         for text, rows, colour in coloured_rows(model, labels)
     ]
     title = f"Dimensions {plane[0]} (across) and {plane[1]} (up)"
-    pad = chart(title, dots, *stops[:, [0, -1]], 4, aspect=1.1, cursor=["across", "up"])
+    pad = chart(title, dots, stops[0, [0, -1]], stops[1, [0, -1]], 4, aspect=1.1, cursor=["across", "up"])
     return Widget(
         "The tables",
         "Drag the point among the rows. The bars show how far the columns that it decodes to lie from their means.",

@@ -83,12 +83,12 @@ class TableProblem(Problem):
         return self.factors[v] + spread(anp.concatenate([np.zeros(1), params[f"holes{v}"]]), self.numbers[v])
 
     def view_bound(self, params: Params, v: int, mu: Array, S: Array) -> Any:
-        *kernel, noise = self.process(params, v)
+        Z, alpha, variance, noise = self.process(params, v)
         made_up = self.worth[v] * len(params.get(f"holes{v}", ())) * anp.log(2 * np.pi * noise) / 2
         if not self.has_lines:
             return super().view_bound(params, v, mu, S) + made_up
-        both = sum_statistics(mu, S, *kernel, params[f"alpha_linear{v}"])
-        return collapse(*both, noise, self.data(params, v), self.columns[v]) + made_up
+        psi0, K_uu, Psi1, Psi2 = sum_statistics(mu, S, Z, alpha, variance, params[f"alpha_linear{v}"])
+        return collapse(psi0, K_uu, Psi1, Psi2, noise, self.data(params, v), self.columns[v]) + made_up
 
     def more_parameters(self, start: Start) -> tuple[Params, Params]:
         params = {f"holes{v}": np.zeros(numbers.max()) for v, numbers in self.numbers.items()}

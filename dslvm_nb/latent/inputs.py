@@ -245,16 +245,16 @@ SEVERAL_ROWS = 10
 
 def check_units(view: View, name: str, rows: Array) -> None:
     """Warn of a table whose values, or some of whose columns, are on another scale than the view's."""
-    distance = np.ma.masked_invalid(abs(view.standardise(rows)) * np.sqrt(view.n_columns))[:, view.gain > 0]
-    if not distance.count():
+    distance = abs(view.standardise(rows))[:, view.gain > 0] * np.sqrt(view.n_columns)
+    if not (counts := np.sum(~np.isnan(distance), axis=0)).any():
         return
-    is_odd = (np.ma.median(distance, axis=0).filled(0) > VERY_FAR) & (distance.count(axis=0) >= SEVERAL_ROWS)
+    is_odd = (np.sum(distance > VERY_FAR, axis=0) > counts / 2) & (counts >= SEVERAL_ROWS)
     odd = np.array(view.names or range(len(view.gain)))[view.gain > 0][is_odd]
-    if (typical := np.ma.median(distance)) > FAR:
+    if (typical := np.nanmedian(distance)) > FAR:
         found = f"its values typically lie {typical:.3g} standard deviations from the training mean"
     elif odd.size:
         found = f"the columns {brief(odd)} lie more than {VERY_FAR} standard deviations from the training mean"
-    elif len(rows) >= SEVERAL_ROWS and distance.max() < FLAT:
+    elif len(rows) >= SEVERAL_ROWS and np.nanmax(distance) < FLAT:
         found = f"all its values lie within {FLAT} standard deviations of the training mean"
     else:
         return

@@ -45,7 +45,7 @@ class View:
     @property
     def spread(self) -> Array:
         """The standard deviation of each column of a table."""
-        return np.divide(self.n_columns**-0.5, self.gain, out=np.zeros(len(self.gain)), where=self.gain > 0)
+        return np.asarray(self.n_columns**-0.5 / np.where(self.gain > 0, self.gain, np.inf))
 
     def standardise(self, rows: Array, columns: slice = slice(None)) -> Array:
         """A standardised copy of some columns of (k, p) rows."""
