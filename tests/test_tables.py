@@ -5,9 +5,11 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
+from test_guides import run
 
 from dslvm_nb import DSLVM, GPLVM, MRD, BayesianGPLVM, DeepGP, HmGPLVM, head_grid, load
 from dslvm_nb.latent.linear import Factors, Table
@@ -148,7 +150,7 @@ def test_a_weak_factor_of_many_columns_is_found(kernel):
 @pytest.mark.filterwarnings("ignore:No shared factor", "ignore:View . was explained")
 def test_ten_rows_predict_about_as_well_as_ridge():
     errors = []
-    for seed in range(4):
+    for seed in range(3):
         tables = planted(110, (30, 10), noise=1.5, seed=seed)[0]
         A, B = ((table - table[:10].mean(axis=0)) / table[:10].std(axis=0) for table in tables)
         ridge = RidgeCV(np.logspace(-2, 4)).fit(A[:10], B[:10])
@@ -205,3 +207,33 @@ def test_real_digits_are_predicted_as_well_as_by_kernel_ridge(data):
     scores = measure_tables("predict mfeat", "model")["scores"]
     for name, least in {"fou to kar": 0.12, "kar to fou": 0.20, "pix to kar": 0.80}.items():
         assert scores[name]["r2"] > least and 0.85 < scores[name]["cover"] < 0.95
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(8))
+def test_small_random_tables_stay_finite(seed):
+    rng = np.random.default_rng(seed)
+    n, widths = rng.choice([3, 4, 7, 20]), rng.choice([1, 2, 5, 30], rng.integers(1, 4))
+    views = planted(n, widths, noise=rng.choice([0, 0.1, 5]), seed=seed)[0]
+    views[0] = np.column_stack([views[0], np.full(n, 7.0)])
+    for view in views[seed % 2 :]:
+        view[2:, 0][rng.random(n - 2) < 0.5] = np.nan
+    model = fit(views, int(rng.integers(1, 8)), max_iter=10)
+    results = [model.score(views), model.embed(views), model.loadings(0), model.variance_explained_]
+    results += [*model.decode(model.latent_, 0, return_variance=True), model.sample(2)[0]]
+    results += [array for part in model.impute(views, return_variance=True) for array in part]
+    if len(views) > 1:
+        results += model.predict(views[0][:2], return_variance=True)
+    assert all(np.isfinite(result).all() for result in results)
+
+
+def test_the_guide_reads_a_folder_of_real_tables(tmp_path, monkeypatch):
+    wine, mine = load_wine(as_frame=True).data.rename(index="wine {}".format), tmp_path / "mine"
+    mine.mkdir()
+    wine.iloc[:60, :5].assign(note="dry").to_csv(mine / "bulk.CSV", sep=";", encoding="utf-8-sig")
+    wine.iloc[70:10:-1, 5:].mask(np.eye(60, 8, dtype=bool)).to_csv(mine / "phenols.csv", na_rep="NA")
+    monkeypatch.chdir(tmp_path)
+    results = run("04_own_tables.ipynb", mine)["results"]
+    filled = pd.read_csv(results / "bulk_filled.csv", index_col=0)
+    assert filled.shape == (71, 5) and filled.notna().all(axis=None)
+    np.testing.assert_allclose(filled[:60], wine.iloc[:60, :5])

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['KEPT_RESIDUALS', 'EXACT_ENOUGH', 'TUNING_ROWS', 'JITTER', 'LEAST_NOISE', 'Z_90', 'CALIBRATED_COLUMNS', 'NEGLIGIBLE',
            'falloff', 'correlation', 'Kernel', 'Process', 'sparse_process', 'with_residuals', 'left_out_score', 'tune',
-           'posterior_process', 'exact_process', 'column_variances', 'Decoder', 'known_subjects', 'known_conditions',
-           'shrunk', 'everyone_under', 'changes_only_light']
+           'posterior_process', 'exact_process', 'column_variances', 'weigh_subjects', 'render_subjects',
+           'blend_variance', 'Decoder', 'known_subjects', 'known_conditions', 'shrunk', 'everyone_under',
+           'changes_only_light']
 
 # %% ../../nbs/latent/04_decoder.ipynb #56d2b7a0
 from collections.abc import Callable
@@ -219,6 +220,35 @@ def column_variances(axes: Axes, standardised_residuals: Array) -> Array:
 NEGLIGIBLE = 1e-5  # a subject with less weight than this is not drawn
 
 
+def weigh_subjects(decoder: "Decoder", X: Array) -> Array:
+    """The (k, subjects) weights a(x)."""
+    a = decoder.likeness(X) @ decoder.inverse_likeness
+    a += (1 - a.sum(axis=1, keepdims=True)) / len(decoder.points)
+    return np.where(abs(a) > NEGLIGIBLE, a, 0)
+
+
+def render_subjects(decoder: "Decoder", X: Array) -> Array:
+    """The rows at the latent points `X`, in the view's own units and shape."""
+    a = decoder.subject_weights(X)
+    drawn = np.flatnonzero(a.any(axis=0))
+    if len(drawn) == 1:
+        process = decoder.processes[int(drawn[0])]
+        return process.axes.render(process.mean(X))
+    rows = np.tile(decoder.view.origin, (len(X), 1))
+    for s in drawn:
+        process, some = decoder.processes[s], np.flatnonzero(a[:, s])
+        for i, row in zip(some, process.axes.departure(a[some, s, None] * process.mean(X[some]))):
+            rows[i] += row  # in place, where rows[some] += would copy them twice
+    return rows.reshape(-1, *decoder.view.shape)
+
+# %% ../../nbs/latent/04_decoder.ipynb #d1ad853c
+def blend_variance(decoder: "Decoder", X: Array) -> Array:
+    """The expected squared error of a new row at each latent point, as a share of the view's variance."""
+    a, k = decoder.subject_weights(X), decoder.likeness(X)
+    within = sum(a[:, s] ** 2 * decoder.processes[s].variance(X) for s in np.flatnonzero(a.any(axis=0)))
+    return np.asarray(within + decoder.spread * np.maximum(1 - np.vecdot(k @ decoder.inverse_likeness, k), 0))
+
+# %% ../../nbs/latent/04_decoder.ipynb #bc85b622
 @dataclass(frozen=True, eq=False)
 class Decoder:
     """The way from latent points to the rows of one view."""
@@ -264,30 +294,13 @@ class Decoder:
         return invert(self.likeness(self.points) + 1e-10 * np.eye(len(self.points)))
 
     def subject_weights(self, X: Array) -> Array:
-        """The (k, subjects) weights a(x)."""
-        a = self.likeness(X) @ self.inverse_likeness
-        a += (1 - a.sum(axis=1, keepdims=True)) / len(self.points)
-        return np.where(abs(a) > NEGLIGIBLE, a, 0)
+        return weigh_subjects(self, X)
 
     def render(self, X: Array) -> Array:
-        """The rows at the latent points `X`, in the view's own units and shape."""
-        a = self.subject_weights(X)
-        drawn = np.flatnonzero(a.any(axis=0))
-        if len(drawn) == 1:
-            process = self.processes[int(drawn[0])]
-            return process.axes.render(process.mean(X))
-        rows = np.tile(self.view.origin, (len(X), 1))
-        for s in drawn:
-            process, some = self.processes[s], np.flatnonzero(a[:, s])
-            for i, row in zip(some, process.axes.departure(a[some, s, None] * process.mean(X[some]))):
-                rows[i] += row  # in place, where rows[some] += would copy them twice
-        return rows.reshape(-1, *self.view.shape)
+        return render_subjects(self, X)
 
     def variance(self, X: Array) -> Array:
-        """The expected squared error of a new row at each latent point, as a share of the view's variance."""
-        a, k = self.subject_weights(X), self.likeness(X)
-        within = sum(a[:, s] ** 2 * self.processes[s].variance(X) for s in np.flatnonzero(a.any(axis=0)))
-        return np.asarray(within + self.spread * np.maximum(1 - np.vecdot(k @ self.inverse_likeness, k), 0))
+        return blend_variance(self, X)
 
     def column_variances(self, X: Array) -> Array:
         """The (k, p) variances of the columns for each unit of `variance`: those of the subjects in each picture."""

@@ -6,8 +6,8 @@
 __all__ = ['INDEPENDENT_COLUMNS', 'MAX_STEPS', 'FIRST_DAMPING', 'AFTER_SUCCESS', 'AFTER_FAILURE', 'ARRIVED', 'BATCH_ROWS',
            'BATCH_VALUES', 'MAX_STARTS', 'SOME_SUBJECTS', 'SOME_CONDITIONS', 'SHADING_SIDE', 'CAUTIOUS_ODDS',
            'MOST_NEIGHBOURS', 'ELSEWHERE', 'FEWEST_COLUMNS', 'kernel_gradient', 'Target', 'axes_gram', 'make_target',
-           'Minimum', 'descend', 'same_holes', 'batches', 'Embedding', 'Encoder', 'StrangerTest', 'small_photos',
-           'mean_over_private', 'Predictor']
+           'Minimum', 'descend', 'same_holes', 'batches', 'Embedding', 'best_subjects', 'Encoder', 'StrangerTest',
+           'small_photos', 'mean_over_private', 'Predictor']
 
 # %% ../../nbs/latent/05_embedding.ipynb #fa9d96d3
 from collections.abc import Iterator
@@ -94,7 +94,7 @@ class Minimum(NamedTuple):
     cost: Array  # (k,)
     precision: Array  # (k, d, d), over the dimensions that the process uses
 
-
+# %% ../../nbs/latent/05_embedding.ipynb #62958974
 def descend(process: Process, target: Target, X: Array) -> Minimum:
     """Levenberg-Marquardt from the points `X`, for all rows at once."""
     dims, weights, identity = process.dims, target.measure(process.weights), np.eye(len(process.dims))
@@ -161,6 +161,25 @@ class Embedding(NamedTuple):
 
 MAX_STARTS = 2000
 
+# %% ../../nbs/latent/05_embedding.ipynb #451371e0
+def best_subjects(encoder: "Encoder", targets: dict[Process, Target]) -> tuple[Array, Minimum]:
+    """For each row, the subject with the least cost, and the point that reaches it."""
+    floors = np.array([t.columns * np.log(t.outside + f.noise) for f, t in targets.items()])
+    likeliest, k, d = floors.argmin(axis=0), floors.shape[1], len(encoder.dims)
+    best = Minimum(np.zeros((k, encoder.starts.shape[1])), np.zeros(k), np.full(k, np.inf), np.zeros((k, d, d)))
+    whose = likeliest.copy()
+    for is_first_round in (True, False):
+        for s, (process, target) in enumerate(targets.items()):
+            rows = np.flatnonzero(((likeliest == s) == is_first_round) & (floors[s] < best.cost))
+            if rows.size:
+                some = target.take(rows)
+                trial = descend(process, some, encoder.starts[some.errors(encoder.decoded[s]).argmin(axis=1)])
+                better = trial.cost < best.cost[rows]
+                whose[rows[better]] = s
+                for kept, value in zip(best, trial):
+                    kept[rows[better]] = value[better]
+    return whose, best
+
 # %% ../../nbs/latent/05_embedding.ipynb #15d1d15a
 class Encoder:
     """The way from one view's (k, p) rows to latent points."""
@@ -177,28 +196,11 @@ class Encoder:
         found = Embedding(np.zeros(shape), np.ones(shape), np.zeros(len(rows)), np.zeros(len(rows), bool))
         for group, standard, known in batches(decoder.view, rows):
             targets = {process: make_target(process.axes, standard, known) for process in decoder.processes}
-            whose, best = self._best_subjects(targets)
+            whose, best = best_subjects(self, targets)
             found.mean[group], found.error[group] = best.X + decoder.points[whose], best.error
             found.variance[np.ix_(group, self.dims)] = np.linalg.inv(best.precision).diagonal(axis1=1, axis2=2)
         found.variance[:, decoder.alpha > 0] = 0  # each subject has one private point
         return found
-
-    def _best_subjects(self, targets: dict[Process, Target]) -> tuple[Array, Minimum]:
-        floors = np.array([t.columns * np.log(t.outside + f.noise) for f, t in targets.items()])
-        likeliest, k, d = floors.argmin(axis=0), floors.shape[1], len(self.dims)
-        best = Minimum(np.zeros((k, self.starts.shape[1])), np.zeros(k), np.full(k, np.inf), np.zeros((k, d, d)))
-        whose = likeliest.copy()
-        for is_first_round in (True, False):
-            for s, (process, target) in enumerate(targets.items()):
-                rows = np.flatnonzero(((likeliest == s) == is_first_round) & (floors[s] < best.cost))
-                if rows.size:
-                    some = target.take(rows)
-                    trial = descend(process, some, self.starts[some.errors(self.decoded[s]).argmin(axis=1)])
-                    better = trial.cost < best.cost[rows]
-                    whose[rows[better]] = s
-                    for kept, value in zip(best, trial):
-                        kept[rows[better]] = value[better]
-        return whose, best
 
     @cached_property
     def strangers(self) -> "StrangerTest":
