@@ -19,7 +19,7 @@ from timing import run_script
 from dslvm_nb.studies.run import hardware
 
 HERE = Path(__file__).resolve().parent
-WITH_PEERS = ("objective", "fit", "appearance", "tables", "morph")
+WITH_PEERS = ("objective", "fit", "appearance", "table_fit", "morph")
 SCORES_ONLY = ("table_peers",)  # no times, so one threading will do
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",

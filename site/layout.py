@@ -21,23 +21,24 @@ MAIN_PATH = {
 }
 GUIDES = {"Guides": "guides/"}
 EXTENSIONS = {
-    "Gradients and fast forms": "gp/",
+    "Gradients and fast forms": "gp/1",
     "Our shared model": "latent/0 latent/10 ties/",
-    "Tables, and more factors": "latent/1 latent/2",
+    "Tables, and more factors": "gp/2 latent/1 latent/2",
     "Things that move": "pictures/1 latent/3",
-    "Keeping a photo's detail": "pictures/",
+    "Warping, and a photo's detail": "pictures/",
     "The baselines": "baselines/",
     "Controls and search": "controls/",
-    "More on mappers": "mappers/",
-    "Portraits": "data/1 faces/3 faces/4",
-    "More on faces": "faces/",
+    "More on mappers": "mappers/02 mappers/04 mappers/05 mappers/06 mappers/07 mappers/09 mappers/1",
+    "More on editing": "faces/03 faces/11 faces/12 faces/08 faces/13 faces/14 faces/15 faces/07 faces/10 faces/2",
+    "Portraits": "data/1 faces/3",
 }
-RESULTS = {"Results": "studies/0 studies/23 studies/30 studies/40"}
+RESULTS = {"Results": "studies/0 studies/33 studies/23 studies/29 studies/25_p studies/35 studies/30 studies/40"}
 REFERENCE = {"Reference": "reference/"}
 SOURCE = {
     "Reading files": "data/",
     "Rendering heads and chairs": "render/",
-    "Fitting and saving": "core/ api",
+    "Fitting and saving": "core/ api mappers/01",
+    "Checking and applying edits": "faces/",
     "Plots and widgets": "explore/",
     "Running the studies": "studies/",
 }
