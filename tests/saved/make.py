@@ -26,6 +26,10 @@ def answer(model):
     photos, face = inputs()
     if isinstance(model, ds.GTMTransformer):
         return model.inverse_transform([[-0.5], [0.5]])
+    if isinstance(model, ds.DSLVM) and model.view_names_:
+        return model.predict({"first": np.eye(4)}, to_view="second")
+    if isinstance(model, ds.DSLVM) and model.views_[0].shape != photos[0].shape:
+        return model.decode(model.latent_[:2].mean(axis=0))
     if isinstance(model, ds.DSLVM):
         return model.transfer(photos[0], photos[1:])
     if isinstance(model, ds.Controls):
@@ -61,6 +65,16 @@ def models(grid, faces):
         yield ds.LandmarkFinder().fit(faces)  # with fewer pixels than usual, to keep its file small
 
 
+def variants():
+    """Models whose decoders are of other kinds, by the word that their files' names carry."""
+    options = {"max_iter": 20, "progress": False, "random_state": 0}
+    rng = np.random.default_rng(0)
+    tables = [rng.normal(Q[:, None] * rng.normal(size=4), 0.05) for _ in range(2)]
+    tables[0][3, 1] = np.nan
+    yield "tables", ds.DSLVM(3, **options).fit({"first": tables[0], "second": tables[1]})
+    yield "turning", ds.DSLVM(**options).fit(ds.chair_grid(2, size=(32, 32)).select(conditions=np.arange(0, 31, 2)))
+
+
 if __name__ == "__main__":
     grid, faces = (
         ds.head_grid(4, lights=12, size=(16, 14), colour=False),
@@ -71,8 +85,8 @@ if __name__ == "__main__":
         np.savez(
             HERE / "inputs.npz", photos=grid.images[[2, 0, 1], [0, 3, 8]], face=face.image, landmarks=face.landmarks
         )
-    for model in models(grid, faces):
-        kind = type(model).__name__
+    named = [(type(model).__name__, model) for model in models(grid, faces)]
+    for kind, model in [*named, *((f"DSLVM.{word}", model) for word, model in variants())]:
         if kind in sys.argv[1:] and not (path := HERE / f"{kind}.v{VERSION}.npz").exists():
             model.save(path)
             np.save(path.with_suffix(".npy"), answer(model))
