@@ -2,10 +2,8 @@
 
 A default DSLVM, with its choice of kernel, against mofapy2 0.7.5 with "fast" convergence. Both have 14 dimensions.
 "mfeat": six standardised views of 500 digits. "scMT": four views of 87 cells and 5,000 columns, with their holes.
-Each time is the median of 3, from the arrays to a fitted model. MOFA+'s leaves out starting Python and its imports.
+Times run from the arrays to a fitted model. Ours is the median of 3. MOFA+'s is one run, without Python's start.
 """
-
-import statistics
 
 from bench_table_peers import run_mofa
 from timing import compare, median_seconds, report
@@ -14,7 +12,7 @@ from dslvm_nb.studies.tables import MFEAT, SCMT, our_model, read_set, standardis
 
 
 def race(views: list) -> dict:
-    theirs = statistics.median(run_mofa(views)[1]["seconds"] for _ in range(3))
+    theirs = run_mofa(views)[1]["seconds"]
     return compare(median_seconds(lambda: our_model(views), 3, 0), mofapy2=theirs)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import nbformat
 from layout import CACHE, NBS, PICTURE, READ_THE_BOOK, ROOT, all_pages
 from nbclient import NotebookClient
+from traitlets.config import Config
 
 PACKAGE = ROOT / "dslvm_nb"
 INSTALLED = CACHE / "installed"  # the wheel that the site offers
@@ -66,9 +67,11 @@ def run(notebook: nbformat.NotebookNode, folder: Path, package: Path = ROOT) -> 
     env["PYTHONPATH"] = str(package)
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
     options = ["--InlineBackend.figure_formats=retina", "--log-level=ERROR"]
-    client = NotebookClient(notebook, kernel_name="python3", extra_arguments=options)
-    client.store_widget_state, client.coalesce_streams = False, True
-    client.execute(cwd=str(folder), env=env)
+    with tempfile.TemporaryDirectory() as sockets:  # with TCP, two kernels that start together may pick one port
+        config = Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"})
+        client = NotebookClient(notebook, kernel_name="python3", extra_arguments=options, config=config)
+        client.store_widget_state, client.coalesce_streams = False, True
+        client.execute(cwd=str(folder), env=env)
 
 
 def executed(page: Path) -> nbformat.NotebookNode:
