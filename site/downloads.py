@@ -26,7 +26,9 @@ def build_packages(folder: Path, installed: Path) -> None:
     """Write the source archive and the wheel in `folder`, and install that wheel in `installed`."""
     shutil.rmtree(installed, ignore_errors=True)
     shutil.rmtree(folder, ignore_errors=True)
-    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, stdout=subprocess.DEVNULL)
+    built = subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], capture_output=True, text=True)
+    if built.returncode:
+        sys.exit(built.stdout + built.stderr)
     install = ["install", "--quiet", "--disable-pip-version-check", "--no-deps", "--target", installed]
     subprocess.run([sys.executable, "-m", "pip", *install, folder / WHEEL], check=True)
 
