@@ -42,7 +42,7 @@ def static_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
             continue
         if output.get("name") == "stdout":
             output.text = re.sub(r"\r[^\n]*\r", "", output.text)  # a progress bar, drawn and wiped
-            if not output.text:
+            if not output.text.strip():
                 continue
         if len(data.get("image/png", "")) > 200_000:
             data["image/jpeg"] = base64.b64encode(as_jpeg(data.pop("image/png"))).decode()

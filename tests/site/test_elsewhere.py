@@ -20,6 +20,7 @@ shown"""
 class Editor:
     title, picture, control, call = "The face editor", "After", "aspect ratio", "editor_widget"
     notebook, arguments, presses = "explore/04_editor_widget.ipynb", ["editor", "face"], 36
+    tolerance = 5  # grey levels; the script draws a preview
 
     @staticmethod
     def in_python(settings, editor, face):
@@ -29,6 +30,7 @@ class Editor:
 class Explorer:
     title, picture, control, call = "The latent explorer", "Decoded", "Shared", "latent_explorer"
     notebook, arguments, presses = "explore/06_explorer.ipynb", ["model"], 9
+    tolerance = 3
 
     @staticmethod
     def in_python(settings, model):
@@ -47,7 +49,7 @@ def move_and_compare(shown, case):
     before = pixels(shown, case.picture)
     press(shown, case.control, *["ArrowLeft"] * case.presses)
     expected = case.in_python(values(shown), *map(variables(case.notebook).get, case.arguments))
-    assert error(pixels(shown, case.picture), expected) < min(3, error(before, expected) / 2)
+    assert error(pixels(shown, case.picture), expected) < min(case.tolerance, error(before, expected) / 2)
 
 
 def test_in_jupyterlab(browser, lab, case):

@@ -26,7 +26,7 @@ def test_the_main_path_is_short_and_each_page_leads_to_the_next():
 
 def test_every_page_is_in_the_sidebar_or_on_the_source_page():
     listed = linked("index.html", "#quarto-sidebar a[href]")
-    source = linked("reference/08_source.html", "main li a")
+    source = linked("reference/08_source.html", "main section li a")
     assert listed | source >= set(PAGES) and not listed & source
 
 

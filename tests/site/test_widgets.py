@@ -29,9 +29,10 @@ def test_every_control_changes_the_picture_by_keyboard(visit, root_url, path):
         assert controls.count()
         for control in controls.all():
             assert control.get_attribute("aria-label")
-            control.press("ArrowRight")
-            if shown.evaluate(DRAWN) == start:  # it began at its right-hand end
-                control.press("ArrowLeft")
+            # It may begin at its right-hand end, or on a subject, whose picture holds for a few steps round about.
+            for key in ["ArrowRight"] * 10 + ["ArrowLeft"] * 20:
+                if shown.evaluate(DRAWN) == start:
+                    control.press(key)
             assert shown.evaluate(DRAWN) != start, control.get_attribute("aria-label")
             shown.get_by_role("button", name="Reset").press("Enter")
             assert shown.evaluate(DRAWN) == start
@@ -43,7 +44,7 @@ def test_every_control_answers_a_finger_and_fits_a_phone(visit, sub_path_url, pa
         assert shown.evaluate("(root) => root.scrollWidth <= root.clientWidth && root.offsetWidth <= innerWidth")
         for control in shown.locator(".dslvm-pad, [type=range]").all():
             pictures, box = set(), control.bounding_box()
-            for x in 0.08, 0.5:
+            for x in 0.5, 0.08:
                 control.tap(position={"x": x * box["width"], "y": 14})
                 pictures.add(shown.evaluate(DRAWN))
             assert len(pictures) == 2
@@ -103,7 +104,7 @@ def test_editor_matches_python(visit, root_url):
     assert np.array_equal(pixels(shown, "After"), pixels(shown, "Before"))
     press(shown, "aspect ratio", "Home")
     one = editor.edit(face, aspect_ratio=values(shown)["aspect_ratio"]).image
-    assert error(pixels(shown, "After"), one) < min(3, error(face.image, one) / 2)
+    assert error(pixels(shown, "After"), one) < error(face.image, one) / 4  # the script draws a preview
     press(shown, "mouth width", "End")
     press(shown, "age", "End")
     several = editor.edit(face, **{name: values(shown)[name] for name in ("aspect_ratio", "mouth_width", "age")}).image
