@@ -22,9 +22,11 @@ class Kind:
     fitted: str = ""  # those that a model has all of once it is fitted, and none of before
     attributes: Mapping[str, str] = field(default_factory=dict)  # from a field to an attribute of another name
 
-# %% ../../nbs/core/09_schema.ipynb #21d350be
-_LATENT = "decoders_ latent_ latent_variance_ relevance_ bound_ converged_ n_iter_ n_evaluations_"
-_LATENT += " kernel_ view_names_ row_names_ tables_"
+# %% ../../nbs/core/09_schema.ipynb #c7801353
+_LATENT = (
+    "decoders_ latent_ latent_variance_ relevance_ bound_ converged_ n_iter_ n_evaluations_ "
+    "kernel_ view_names_ row_names_ tables_"
+)
 _BASELINE = "latent_dim max_iter max_columns progress random_state"
 _PROCESS = "axes kernel anchors weights reduction noise typical_error standardised_residuals least_variance slopes"
 

@@ -15,12 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from tqdm import tqdm
 
 from ..core.arrays import Array
 from ..core.checks import check_memory
 from ..core.interrupts import stop_early
-from ..core.optimise import Result
+from ..core.optimise import Result, progress_bar
 from ..core.pca import principal_components
 from ..core.rows import sample_rows
 from .decoder import Kernel, Process
@@ -150,7 +149,7 @@ def fit_factors(tables: Sequence[Table], q: int, max_iter: int, progress: bool =
     """Maximise the bound, with up to `q` dimensions."""
     fit, cells = first_factors(tables, q), sum(table.known.mean() * table.Y.size for table in tables)
     history, converged, interrupted = [fit.bound], False, True
-    with stop_early(), tqdm(total=max_iter, desc="Linear factors", disable=not progress, leave=False) as bar:
+    with stop_early(), progress_bar(max_iter, progress and "Linear factors") as bar:
         while len(history) <= max_iter and not converged:
             fit = improve(tables, fit)
             history.append(fit.bound)
