@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['BAND_PIXELS', 'SQUASHED', 'RING_POINTS', 'INNER_RING', 'OUTER_RING', 'INNER_SHARE', 'triangulate', 'whole_numbers',
            'spans', 'interpolate', 'sample', 'warp', 'outline_moves', 'covering', 'span_lines', 'source_maps',
-           'remappable', 'warp_bands', 'warp_picture', 'unfolded_points', 'ring_round', 'with_surroundings']
+           'remappable', 'remap', 'displaced', 'warp_bands', 'warp_picture', 'unfolded_points', 'ring_round',
+           'with_surroundings']
 
 # %% ../../nbs/pictures/04_warp.ipynb #1ab1dd58
 from collections.abc import Iterator
@@ -143,17 +144,30 @@ def remappable(image: Array, source: Array, target: Array) -> tuple[Array, Array
         source = (source + 0.5) / factor - 0.5
     return np.ascontiguousarray(image), source
 
-# %% ../../nbs/pictures/04_warp.ipynb #750732f7
+# %% ../../nbs/pictures/04_warp.ipynb #b843105d
+def remap(image: Array, at: Array, sharp: bool = False) -> Array:
+    "The `image` at the places `at` `(h, w, 2)`, in its own type. `sharp` is bicubic. Edge pixels continue outward."
+    interpolation = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
+    read = cv2.remap(image, at, np.zeros(0), interpolation, borderMode=cv2.BORDER_REPLICATE)
+    return read.reshape(at.shape[:2] + image.shape[2:])
+
+
+def displaced(picture: Array, moves: Array, sharp: bool = False) -> Array:
+    "The `picture` read at each pixel plus its move, `(h, w, 2)`."
+    at = moves.astype(np.float32)
+    at[..., 0] += np.arange(at.shape[1], dtype=np.float32)
+    at[..., 1] += np.arange(at.shape[0], dtype=np.float32)[:, None]
+    return remap(picture, at, sharp)
+
+
 def warp_bands(
     image: Array, source: Array, target: Array, size: tuple[int, ...], sharp: bool = False
 ) -> Iterator[tuple[slice, Array]]:
     "`warp_picture`, a band of rows at a time, for a caller that need not hold the whole result."
     image, source = remappable(image, source, target)
-    interpolation = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
     for rows, at in source_maps(source, target, size):
-        band = cv2.remap(image, at, None, interpolation, borderMode=cv2.BORDER_REPLICATE).astype(np.float32, copy=False)
-        band /= white_level(image.dtype)
-        yield rows, band.reshape(at.shape[:2] + image.shape[2:])
+        band = remap(image, at, sharp)
+        yield rows, band if band.dtype == np.float32 else np.divide(band, white_level(band.dtype), dtype=np.float32)
 
 
 def warp_picture(
