@@ -265,20 +265,45 @@ async function render({ model, el }) {
   return () => model.off("change:values", draw);
 }
 
-// With no kernel, each widget's state stands in the page as JSON, and a stand-in plays the part of Jupyter's model.
+// ---- On a page, with or without a kernel ----
+
+// Each copy of this script meets the others here. A widget's page and its Jupyter model may arrive in either order.
+function meeting(key) {
+  const meetings = (globalThis.dslvmMeetings ??= {});
+  if (!meetings[key]) {
+    let arrive;
+    meetings[key] = { model: new Promise((resolve) => (arrive = resolve)), arrive };
+  }
+  return meetings[key];
+}
+
+// Plays the part of Jupyter's model, and keeps in step with the real one if that arrives.
+function standIn(state) {
+  let redraw, live;
+  meeting(state._key).model.then((model) => {
+    live = model;
+    const follow = () => {
+      state.values = live.get("values");
+      redraw?.();
+    };
+    live.on("change:values", follow);
+    follow();
+  });
+  const saveChanges = () => {
+    if (!live) return redraw();
+    live.set("values", state.values);
+    live.save_changes();
+  };
+  const set = (key, value) => (state[key] = value);
+  return { get: (key) => state[key], set, save_changes: saveChanges, on: (_, listener) => (redraw = listener) };
+}
+
 export function renderStatic() {
   for (const script of document.querySelectorAll("script.dslvm-state")) {
-    const [state, el] = [JSON.parse(script.textContent), script.parentElement];
-    let redraw;
-    const model = {
-      get: (key) => state[key],
-      set: (key, value) => (state[key] = value),
-      save_changes: () => redraw(),
-      on: (_, listener) => (redraw = listener),
-    };
+    render({ model: standIn(JSON.parse(script.textContent)), el: script.parentElement });
+    script.previousElementSibling.remove(); // the note for readers whose scripts do not run
     script.remove();
-    render({ model, el });
   }
 }
 
-export default { render };
+export default { initialize: ({ model }) => meeting(model.get("_key")).arrive(model), render };

@@ -12,6 +12,8 @@ import html
 import io
 import json
 import os
+import sys
+import uuid
 import zlib
 from collections.abc import Sequence
 from importlib.resources import files
@@ -140,13 +142,14 @@ class Widget(anywidget.AnyWidget):
     _esm = "\n".join(path.read_text("utf-8") for path in [FOLDER / "widget.js", *sorted(FOLDER.glob("panel_*.js"))])
     _css = (FOLDER / "widget.css").read_text("utf-8")
     _spec = traitlets.Dict().tag(sync=True)
+    _key = traitlets.Unicode().tag(sync=True)
     values = traitlets.Dict().tag(sync=True)
 
     def __init__(
         self, title: str, caption: str, controls: Sequence[Part], panels: Sequence[Part], readouts: Sequence[Part] = ()
     ) -> None:
         spec = {"title": title, "caption": caption, "controls": controls, "panels": panels, "readouts": readouts}
-        super().__init__(_spec=spec, values={part["name"]: part["start"] for part in controls})
+        super().__init__(_spec=spec, _key=uuid.uuid4().hex, values={part["name"]: part["start"] for part in controls})
 
     @traitlets.validate("values")
     def _within_range(self, proposal: Any) -> dict[str, float]:
@@ -160,16 +163,20 @@ class Widget(anywidget.AnyWidget):
         return self.values | {name: float(value) for name, value in proposal["value"].items()}
 
     def _html(self) -> str:
-        state = json.dumps({"_spec": self._spec, "values": self.values}).replace("<", r"\u003c")  # no "</script>"
+        state = json.dumps(self.get_state(["_spec", "_key", "values"])).replace("<", r"\u003c")  # no "</script>"
         return (
             f'<div class="dslvm-static"><style>{self._css}</style>'
+            "<p>This widget appears when its script may run: run the cell, or trust the notebook.</p>"
             f'<script type="application/json" class="dslvm-state">{state}</script>'
             f'<script type="module">{self._esm}\nrenderStatic();</script></div>'
         )
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        return data | {"text/html": self._html(), "text/plain": f"Widget: {self._spec['title']}"}, metadata
+        page = {"text/html": self._html(), "text/plain": f"Widget: {self._spec['title']}"}
+        if "JPY_SESSION_NAME" in os.environ and "google.colab" not in sys.modules:  # JupyterLab started this kernel
+            return page
+        view, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return view | page, metadata
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file that needs no Python and no network. It holds the pictures that the widget can show.

@@ -84,15 +84,15 @@ def visit(tabs):
     assert not problems
 
 
-@pytest.fixture(scope="session")
-def lab(tmp_path_factory):
-    """A JupyterLab server of our own, set up as `make lab` does, on a copy of the notebooks."""
-    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
-    shutil.copytree(NBS, folder, ignore=shutil.ignore_patterns("out"), dirs_exist_ok=True)
-    private = {name: str(folder / ".jupyter") for name in ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"]}
+@contextmanager
+def jupyterlab(folder, *settings):
+    """A JupyterLab server of our own."""
+    token = secrets.token_hex()
+    places = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"]
+    private = dict.fromkeys(places, str(folder / ".jupyter"))
     offline = ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--log-level=ERROR"]
-    options += ["--config", ROOT / "site/lab_config.py", "--LabApp.extension_manager=readonly"]
+    options += [*settings, "--LabApp.extension_manager=readonly"]
     server = subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *options, *offline],
         cwd=folder,
@@ -105,3 +105,19 @@ def lab(tmp_path_factory):
     finally:
         server.terminate()
         server.wait()
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """JupyterLab as `make lab` sets it up, on a copy of the notebooks."""
+    folder = tmp_path_factory.mktemp("lab")
+    shutil.copytree(NBS, folder, ignore=shutil.ignore_patterns("out"), dirs_exist_ok=True)
+    with jupyterlab(folder, "--config", ROOT / "site/lab_config.py") as server:
+        yield server
+
+
+@pytest.fixture
+def plain_lab(tmp_path):
+    """JupyterLab as a user starts it, which saves a notebook with its outputs."""
+    with jupyterlab(tmp_path) as server:
+        yield server

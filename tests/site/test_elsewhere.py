@@ -52,22 +52,53 @@ def move_and_compare(shown, case):
     assert error(pixels(shown, case.picture), expected) < min(case.tolerance, error(before, expected) / 2)
 
 
+def write_notebook(path, *sources):
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)), metadata=kernel), path)
+
+
 def test_in_jupyterlab(browser, lab, case):
     folder = lab.folder
     for name in case.arguments:
         save(variables(case.notebook)[name], folder / f"{name}.npz")
-    cells = [nbformat.v4.new_code_cell(CELL.format(call=case.call, arguments=case.arguments))]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / f"{case.call}.ipynb")
+    write_notebook(folder / f"{case.call}.ipynb", CELL.format(call=case.call, arguments=case.arguments))
 
     with browser.new_context(viewport={"width": 1300, "height": 1100}) as context:
         page = open_in_lab(context, lab, f"{case.call}.ipynb")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         shown = widget(page, case.title)
         move_and_compare(shown, case)
-        expect(page.locator(".dslvm-static")).to_have_count(0)  # this is the live widget, not its stand-in
         heard = folder / f"{case.call}.json"
         eventually(lambda: heard.exists() and json.loads(heard.read_text() or "{}") == values(shown))
+
+
+LINE = """from dslvm_nb.explore.widget import INK, Widget, chart, frames, mark, slider
+import ipywidgets
+def line(title):
+    panel = chart("y", [mark("line", [0, 1], frames([[0, 0], [0, 1], [0, 2]], "slope"), INK)], (0, 1), (0, 2))
+    return Widget(title, "Tilt it.", [slider("slope", "slope", [0, 1, 2], start=0)], [panel])
+shown = line("A line")
+shown"""
+
+
+def test_python_moves_a_widget_which_still_works_when_its_notebook_is_opened_again(browser, plain_lab):
+    sources = [LINE, 'shown.values = {"slope": 1}', 'ipywidgets.VBox([line("In a box")])']
+    write_notebook(path := plain_lab.folder / "saved.ipynb", *sources)
+    with browser.new_context(viewport={"width": 1300, "height": 1600}) as context:
+        page = open_in_lab(context, plain_lab, "saved.ipynb")
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        eventually(lambda: values(widget(page, "A line")) == {"slope": 1})
+        expect(widget(page, "In a box")).to_be_visible()
+        page.evaluate("jupyterapp.commands.execute('notebook:clear-cell-output')")  # the box is ipywidgets' own
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        eventually(lambda: "dslvm-static" in path.read_text("utf-8"))
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        page.close()
+
+        page = open_in_lab(context, plain_lab, "saved.ipynb")
+        press(widget(page, "A line"), "slope", "End")
+        assert values(widget(page, "A line")) == {"slope": 2}
+        assert "model not found" not in page.content()
 
 
 def test_saved_as_one_file(visit, tmp_path, case):
