@@ -10,6 +10,7 @@ __all__ = ['BAND_PIXELS', 'SQUASHED', 'RING_POINTS', 'INNER_RING', 'OUTER_RING',
 
 # %% ../../nbs/pictures/04_warp.ipynb #1ab1dd58
 from collections.abc import Iterator
+from typing import Any
 
 import cv2
 import numpy as np
@@ -148,7 +149,8 @@ def remappable(image: Array, source: Array, target: Array) -> tuple[Array, Array
 def remap(image: Array, at: Array, sharp: bool = False) -> Array:
     "The `image` at the places `at` `(h, w, 2)`, in its own type. `sharp` is bicubic. Edge pixels continue outward."
     interpolation = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
-    read = cv2.remap(image, at, np.zeros(0), interpolation, borderMode=cv2.BORDER_REPLICATE)
+    no_second_map: Any = None  # an empty array in its place is read as a map
+    read = cv2.remap(image, at, no_second_map, interpolation, borderMode=cv2.BORDER_REPLICATE)
     return read.reshape(at.shape[:2] + image.shape[2:])
 
 
