@@ -6,6 +6,7 @@ It runs in a new process with the libraries' default threading and, if it has a 
 
 import argparse
 import ast
+import compileall
 import json
 import os
 import platform
@@ -66,6 +67,7 @@ def main() -> None:
     if unknown := set(options.names) - set(scripts):
         parser.error(f"no benchmark is called {', '.join(sorted(unknown))}: choose from {', '.join(scripts)}")
     options.out.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(HERE.parent / "dslvm_nb", quiet=1)  # as pip does when it installs a wheel
     failed = []
     for name in options.names or scripts:
         print(name, flush=True)
