@@ -12,7 +12,6 @@ import os
 import secrets
 import shutil
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import is_dataclass
@@ -127,7 +126,7 @@ def _fields(value: object, kind: str) -> dict[str, Any]:
 @contextmanager
 def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a binary file that replaces `path` when the `with` block succeeds, and vanishes if it fails."""
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.expanduser(path)).resolve()  # Path.expanduser refuses a name such as ~draft.npz
     if not target.parent.is_dir():
         raise ValueError(f"Cannot write {path}: there is no folder {target.parent}. Give a folder that exists.")
     if target.exists() and not target.is_file():
@@ -222,12 +221,8 @@ def _restore(kind: str, fields: dict[str, Any]) -> object:
     vars(instance).update(fields)
     return instance
 
-# %% ../../nbs/core/04_storage.ipynb #3a012754
+# %% ../../nbs/core/04_storage.ipynb #4a44feec
 _MAX_EXPANSION = 100
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),  # from the archive
-    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),  # from contents of the wrong form
-)
 
 
 def _check_size(archive: zipfile.ZipFile, file_size: int) -> None:
@@ -311,7 +306,7 @@ def load(path: str | os.PathLike[str], /, **unsaved: Any) -> Any:
     True
     """
     functions = _by_name(unsaved)
-    with Path(path).expanduser().absolute().open("rb") as file:
+    with Path(os.path.expanduser(path)).absolute().open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
             _check_size(archive, os.fstat(file.fileno()).st_size)
@@ -321,7 +316,7 @@ def load(path: str | os.PathLike[str], /, **unsaved: Any) -> Any:
             model = reader.decode(migrate(manifest["model"], manifest["version"], members))
         except _Refusal as reason:
             raise ValueError(f"Cannot load {path}: {reason}.") from None
-        except _DAMAGE as error:
+        except Exception as error:  # a damaged archive fails in many ways, in zipfile, NumPy or our reader
             raise ValueError(
                 f"Cannot load {path}: it is truncated, damaged or not a saved model ({error}). Copy or save it again."
             ) from error
