@@ -2026,6 +2026,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'dslvm_nb.mappers.svr.SVRMapper._fit': ('mappers/svr.html#svrmapper._fit', 'dslvm_nb/mappers/svr.py'),
                                       'dslvm_nb.mappers.svr.SVRMapper._predict': ( 'mappers/svr.html#svrmapper._predict',
                                                                                    'dslvm_nb/mappers/svr.py'),
+                                      'dslvm_nb.mappers.svr.averaged_weights': ( 'mappers/svr.html#averaged_weights',
+                                                                                 'dslvm_nb/mappers/svr.py'),
                                       'dslvm_nb.mappers.svr.support_weights': ( 'mappers/svr.html#support_weights',
                                                                                 'dslvm_nb/mappers/svr.py')},
             'dslvm_nb.mappers.topographic': { 'dslvm_nb.mappers.topographic.gtm_start': ( 'mappers/gtm.html#gtm_start',
