@@ -7,7 +7,7 @@ from PIL import ExifTags, Image
 from dslvm_nb import Head, head_face
 from dslvm_nb.data.face import FGNET, IBUG68, LONDON, Face, Scheme
 from dslvm_nb.data.labels import read_labels
-from dslvm_nb.data.landmarks import LANDMARK_ENDINGS, read_landmarks, write_landmarks
+from dslvm_nb.data.landmarks import WRITTEN_ENDINGS, read_landmarks, write_landmarks
 from dslvm_nb.data.read_faces import read_faces
 from dslvm_nb.data.recognise import PLACES, SKETCH, recognise, scheme_of
 
@@ -27,6 +27,15 @@ def put(folder, photo, marks, landmarks=None, image=BLANK, **options):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(image).save(folder / photo, **options)
     write_landmarks(folder / marks, shape() if landmarks is None else landmarks)
+
+
+def dlib_xml(photos):
+    """The list of these photos' faces, as dlib writes it."""
+    text = "<?xml version='1.0' encoding='ISO-8859-1'?><dataset><name>Faces</name><images>"
+    for name, faces in photos.items():
+        boxes = ("".join(f"<part name='{i:02}' x='{x}' y='{y}'/>" for i, (x, y) in enumerate(face)) for face in faces)
+        text += f"<image file='{name}'>" + "".join(f"<box>{parts}</box>" for parts in boxes) + "</image>"
+    return text + "</images></dataset>"
 
 
 def saved(folder, name, text):
@@ -55,6 +64,10 @@ def saved(folder, name, text):
         ("csv", '"1.5","2"\n"1,030.25","4"\n"-5","6"\n'),
         ("txt", "# y x\n2e0 1.5e0\n4 1.03025e+03\n# the chin\n6 -5\n"),
         ("txt", "3\n  1,5  2\n1030,25\t4\n-5 6\n"),
+        ("txt", "232194_1\r\n1.5 , 2\r\n1030.25 , 4\r\n-5 , 6\r\n"),  # Helen
+        ("csv", "face, eye_lmk_x_0, x_0, x_1, x_2, y_0, y_1, y_2, X_0, Y_0\n0, 9, 1.5, 1030.25, -5, 2, 4, 6, 9, 9\n"),
+        ("ljson", '{"version": 2, "landmarks": {"points": [[2, 1.5], [4, 1030.25], [6, -5]]}}'),
+        ("xml", dlib_xml({"a.jpg": [[[1.5, 2], [1030.25, 4], [-5, 6]]]})),
         ("tsv", "1.5\t2\t\n1030.25\t4\t\n-5\t6\t\n"),
     ],
 )
@@ -81,6 +94,10 @@ def test_every_form_gives_the_same_points(tmp_path, ending, text):
         ("txt", "1 2\n3 1e999\n5 6\n", "line 2"),
         ("txt", "1 2\n3 4\n5 6\n".encode("utf-16"), "UTF-8"),
         pytest.param("txt", "1 2\n" * 300_000, "limit", id="large"),
+        ("csv", "x_0,x_1,x_2,y_0,y_1,y_2\n1,2,3,4,5,6\n1,2,3,4,5,7\n", "just one row"),
+        ("ljson", '{"landmarks": {"points": [[1, 2], [null, null], [5, 6]]}}', "landmark 1 is NaN"),
+        ("ljson", '{"landmarks": {"points": [[1, 2, 0], [3, 4, 0], [5, 6, 0]]}}', r"\(y, x\) points"),
+        pytest.param("xml", dlib_xml({"a.jpg": [shape()], "b.jpg": [shape()]}), "2 photos.*read_faces", id="two"),
         ("json", "[]", "must end in"),
     ],
 )
@@ -92,7 +109,7 @@ def test_doubtful_landmark_files_are_refused(tmp_path, ending, text, message):
 @pytest.mark.parametrize("scheme", [FGNET, IBUG68, LONDON])
 def test_writing_then_reading_and_the_first_pixel(tmp_path, scheme):
     points = shape(scheme) / 3
-    for ending in LANDMARK_ENDINGS:
+    for ending in WRITTEN_ENDINGS:
         write_landmarks(tmp_path / f"a{ending}", points)
         assert np.allclose(read_landmarks(tmp_path / f"a{ending}"), points, rtol=0, atol=1e-12)
     assert np.allclose(np.loadtxt(tmp_path / "a.pts", skiprows=3, comments="}"), points + (scheme == IBUG68))
@@ -221,6 +238,29 @@ def test_photos_of_one_name_in_several_folders(tmp_path):
     faces = read_faces(tmp_path)
     assert [(face.name, face.labels["age"]) for face in faces] == [("ann/1", 5), ("bob/1", 9)]
     assert np.allclose(faces[1].landmarks - faces[0].landmarks, 1)
+
+
+def test_dlibs_list_marks_a_whole_folder(tmp_path):
+    for name in ("ann/1", "bob/1"):
+        put(tmp_path, f"{name}.png", "unused.txt")
+    points = shape(IBUG68)
+    saved(tmp_path, "boxes.xml", "<annotation><object/></annotation>")
+    saved(tmp_path, "train.xml", dlib_xml({"bob\\1.png": [points / 2, points + 1]}))
+    with pytest.warns(UserWarning, match="several faces in bob/1.png"):
+        with pytest.raises(ValueError, match="No landmark file for .*ann.1.png"):
+            read_faces(tmp_path)
+        saved(tmp_path, "test.xml", dlib_xml({"ann/1.png": [points], "gone.png": [points]}))
+        ann, bob = read_faces(tmp_path)
+    assert ann.scheme == IBUG68 and np.allclose([ann.landmarks, bob.landmarks], [points, points + 1])
+
+
+@pytest.mark.parametrize("channels", [1, 2, 4])
+def test_a_face_from_an_array_is_as_from_its_file(tmp_path, channels):
+    pixels = np.random.default_rng(0).integers(256, size=(*BLANK.shape, channels), dtype=np.uint8)
+    put(tmp_path, "ann.png", "ann.pts", image=pixels.squeeze())
+    (read,) = read_faces(tmp_path)
+    assert np.array_equal(Face(pixels, shape()).image, read.image)
+    assert np.allclose(Face(pixels / 255, shape()).image, read.image / 255, atol=0.002)
 
 
 def test_choosing_the_table(tmp_path):

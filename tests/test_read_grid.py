@@ -254,7 +254,9 @@ def test_the_pattern_that_an_error_offers_reads_the_folder(tmp_path, template):
 
 
 @pytest.mark.parametrize(
-    "option, value", [("size", 8), ("size", (0, 8)), ("size", (8.5, 8)), ("pattern", "("), ("pattern", "{subject}")]
+    "option, value",
+    [("size", size) for size in (8, (0, 8), (8.5, 8), (8, (8, 8)))]
+    + [("pattern", pattern) for pattern in ("(", "{subject}", "{subject}/{condition}*")],
 )
 def test_bad_options(folder, option, value):
     with pytest.raises(ValueError, match=option):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FGNET', 'IBUG68', 'LONDON', 'MESH', 'MESH478', 'DLIB70', 'SCHEMES', 'Scheme', 'as_scheme', 'Template',
-           'check_landmarks', 'Face']
+           'check_landmarks', 'without_alpha', 'Face']
 
 # %% ../../nbs/data/01_face.ipynb #a00d4a76
 import os
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.checks import check_count
+from ..core.checks import check_count, white_level
 
 # %% ../../nbs/data/01_face.ipynb #3a6c76a8
 @dataclass
@@ -124,6 +124,16 @@ def check_landmarks(landmarks: Array, who: str) -> None:
         raise ValueError(f"{who}: landmark {np.argwhere(~np.isfinite(landmarks))[0, 0]} is NaN or infinite; mark it.")
 
 
+def without_alpha(image: Array) -> Array:
+    """An image of 1, 2 or 4 channels as its file would be read: grey or RGB, laid over black."""
+    if image.shape[2:] not in ((1,), (2,), (4,)) or image.dtype.kind not in "uif":
+        return image
+    if image.shape[2] > 1:
+        shown = image[..., :-1] * (image[..., -1:] / np.float32(white_level(image.dtype)))
+        image = (shown if image.dtype.kind == "f" else shown.round()).astype(image.dtype)
+    return image[..., 0] if image.shape[2] == 1 else image
+
+
 def _check_face(image: Array, landmarks: Array, scheme: Scheme | None, who: str) -> None:
     if image.ndim < 2 or image.shape[2:] not in ((), (3,)) or image.dtype.kind not in "uif" or not image.size:
         raise ValueError(f"{who}: image must be numbers of shape (h, w) or (h, w, 3); got {image.dtype} {image.shape}.")
@@ -139,7 +149,7 @@ class Face:
     Parameters
     ----------
     image : array, (h, w) or (h, w, 3)
-        The photo: `uint8`, `uint16`, or floats from 0 to 1.
+        The photo: `uint8`, `uint16`, or floats from 0 to 1. One with an alpha channel is laid over black.
     landmarks : array, (n, 2)
         The (x, y) pixels of the landmarks, counted from the centre of the top left pixel.
     name : str
@@ -169,7 +179,7 @@ class Face:
     template: Template | None = None
 
     def __post_init__(self) -> None:
-        self.image, self.landmarks = np.asarray(self.image), np.asarray(self.landmarks, float)
+        self.image, self.landmarks = without_alpha(np.asarray(self.image)), np.asarray(self.landmarks, float)
         self.labels = dict(self.labels)
         self.scheme = None if self.scheme is None else as_scheme(self.scheme)
         _check_face(self.image, self.landmarks, self.scheme, f"Face {self.name!r}" if self.name else "The face")
@@ -198,8 +208,8 @@ class Face:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture, with 8 bits a colour, and its landmarks beside it under the same name.
 
-        The landmarks go in the kind of file that they came from, or else in a `.pts`. A `.tem` keeps its line
-        definitions. Files of those two names are replaced.
+        The landmarks go in a `.tem`, with its line definitions, or in a table if they came from one, and otherwise
+        in a `.pts`. Files of those two names are replaced.
 
         Parameters
         ----------

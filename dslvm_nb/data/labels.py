@@ -159,7 +159,7 @@ def _label_names(header: list[str], column: int) -> dict[int, str]:
 # %% ../../nbs/data/08_labels.ipynb #694b02cd
 def read_labels(path: str | os.PathLike[str], names: Sequence[str]) -> list[Labels]:
     """The labels of each named photo, from a table with a header. `Mouth Width` becomes `mouth_width`."""
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     table, separator = read_rows(path, MAX_TABLE_BYTES, SEPARATORS, _most_even, last_resort=" ")
     header, body = _header_and_body(table, separator, path)
     column, row_keys, photo_keys = _match(names, header, body)

@@ -177,7 +177,7 @@ def find_folder(source: str | os.PathLike[str], reader: str) -> Path:
     """The folder `source`, or that of the public set of this name, which `reader` must be the one to read."""
     if not isinstance(source, str | os.PathLike) or source == "":
         raise ValueError(f"{reader} needs a folder or the name of a public set; got {source!r:.60}.")
-    if (path := Path(source).expanduser()).is_dir():
+    if (path := Path(os.path.expanduser(source))).is_dir():
         return path
     if path.exists():
         raise ValueError(f"{path} is a file. {reader} needs a folder; if this is an archive, unpack it first.")

@@ -10,6 +10,7 @@ import os
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -22,7 +23,7 @@ from .face import MESH, SCHEMES, Face, Scheme, as_scheme
 from .files import by_short_name, fold, list_files, natural_order, tidy
 from .grid import brief
 from .labels import Labels, read_labels
-from .landmarks import LANDMARK_ENDINGS, read_landmarks, read_template
+from .landmarks import LANDMARK_ENDINGS, TABLE_ENDINGS, Marks, read_dlib, read_marks
 from .photos import PHOTO_ENDINGS, Header, Photo, for_each_photo, read_header, read_photo
 from .public import find_folder
 from .recognise import common_scheme, in_unknown_order, is_upright
@@ -46,15 +47,17 @@ def named_photos(files: list[Path], root: Path) -> dict[str, Path]:
         named[name] = photo
     return {name: named[name] for name in natural_order(named)}
 
-# %% ../../nbs/data/09_read_faces.ipynb #0144b21c
-def _landmark_files(photos: list[Path], files: list[Path]) -> list[Path]:
+# %% ../../nbs/data/09_read_faces.ipynb #4d455f6b
+def _folder_names(files: Iterable[Path]) -> set[str]:
+    return set(map(fold, {part for file in files for part in file.parts[:-1]}))
+
+
+def _paired(photos: list[Path], files: list[Path]) -> list[Path]:
+    """Each photo's own among these landmark files; none if all are tables with other names."""
     stems = Counter(fold(photo.stem) for photo in photos)
-    by_stem = {file: fold(file.stem) for file in files if file.suffix.lower() in LANDMARK_ENDINGS}
     stem_of = {fold(photo.name): fold(photo.stem) for photo in photos}  # for ann.jpg.pts
-    by_stem = {file: stem for file, written in by_stem.items() if (stem := stem_of.get(written, written)) in stems}
-    both = {fold(p) for file in photos for p in file.parts[:-1]} & {
-        fold(p) for file in by_stem for p in file.parts[:-1]
-    }
+    by_stem = {file: stem for file in files if (stem := stem_of.get(fold(file.stem), fold(file.stem))) in stems}
+    both = _folder_names(photos) & _folder_names(by_stem)
 
     def key(file: Path, stem: str) -> tuple[str, ...]:
         return (stem,) if stems[stem] == 1 else (*(p for p in map(fold, file.parts[:-1]) if p in both), stem)
@@ -62,7 +65,7 @@ def _landmark_files(photos: list[Path], files: list[Path]) -> list[Path]:
     candidates: dict[tuple[str, ...], list[Path]] = {}
     for file, stem in by_stem.items():
         candidates.setdefault(key(file, stem), []).append(file)
-    if not candidates and not any(file.suffix.lower() in (".pts", ".tem") for file in files):
+    if not candidates and all(file.suffix.lower() in TABLE_ENDINGS for file in files):
         return []
     return _one_each(photos, [candidates.get(key(photo, fold(photo.stem)), []) for photo in photos])
 
@@ -76,12 +79,21 @@ def _one_each(photos: list[Path], candidates: list[list[Path]]) -> list[Path]:
         )
     owners: dict[Path, Path] = {}
     for photo, found in zip(photos, candidates):
-        found = [file for file in found if file.suffix.lower() in (".pts", ".tem")] or found  # a .txt may be a caption
+        found = [file for file in found if file.suffix.lower() not in TABLE_ENDINGS] or found  # a .txt may be a caption
         if len(found) > 1:
             raise ValueError(f"{photo} has several landmark files: {brief(found)}. Keep one.")
         if (first := owners.setdefault(found[0], photo)) != photo:
             raise ValueError(f"{found[0]} could belong to {first} or to {photo}. Remove or rename one photo.")
     return list(owners)
+
+# %% ../../nbs/data/09_read_faces.ipynb #1c108bdc
+def _marks(photos: list[Path], files: list[Path]) -> dict[Path, Marks]:
+    """The landmarks of each photo, under the path where they were found. Empty if the folder has none."""
+    if own := _paired(photos, [file for file in files if file.suffix.lower() in LANDMARK_ENDINGS]):
+        return {file: read_marks(file) for file in own}
+    lists = [file for file in files if file.suffix.lower() == ".xml"]
+    listed = {file / name: Marks(landmarks) for file in lists for name, landmarks in read_dlib(file).items()}
+    return {entry: listed[entry] for entry in _paired(photos, list(listed))}
 
 # %% ../../nbs/data/09_read_faces.ipynb #06853cb0
 def _table_among(files: list[Path]) -> Path | None:
@@ -173,39 +185,40 @@ def read_faces(
 ) -> list[Face]:
     """Read a folder of portraits, with their landmarks and labels.
 
-    Each photo's landmarks come from the file of the same name. If there are no such files, or their order is not
-    known, the landmarks are found as by `find_faces`, with a warning that says so. The folder is only read.
+        Each photo's landmarks come from the file of the same name, or from dlib's XML list. If there are none, or their
+        order is not known, they are found as by `find_faces`, with a warning that says so. The folder is only read.
 
-    Parameters
-    ----------
-    folder : str or path
-        The folder, or the name of a public set: "fgnet" or "london".
-    scheme : Scheme or str, optional
-        The order of the landmarks: "fgnet", "ibug68", "dlib70", "london", "mesh", "mesh478" or your own `Scheme`.
-        Left out, it is recognised from their geometry. Found landmarks are given in it, by default as "mesh".
-    labels : str, path or False, optional
-        The label table. By default it is the one in the folder, if there is one; `False` reads none.
-    max_side : int, optional
-        Shrink larger photos, with their landmarks, to this many pixels on the longer side.
+        Parameters
+        ----------
+        folder : str or path
+            The folder, or the name of a public set: "fgnet" or "london".
+        scheme : Scheme or str, optional
+            The order of the landmarks: "fgnet", "ibug68", "dlib70", "london", "mesh", "mesh478" or your own `Scheme`.
+            Left out, it is recognised from their geometry. Found landmarks are given in it, by default as "mesh".
+        labels : str, path or False, optional
+            The label table. By default it is the one in the folder, if there is one; `False` reads none.
+        max_side : int, optional
+            Shrink larger photos, with their landmarks, to this many pixels on the longer side.
 
-    Returns
-    -------
-    list of Face
-        One for each photo, upright, in the natural order of their names.
+        Returns
+        -------
+        list of Face
+            One for each photo, upright, in the natural order of their names.
 
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> from PIL import Image
-    >>> from dslvm_nb import Head, head_face, read_faces, write_landmarks
-    >>> Path("people").mkdir()
-    >>> ann = head_face(Head())
-    >>> Image.fromarray((255 * ann.image).astype("uint8")).save("people/ann.png")
-    >>> write_landmarks("people/ann.pts", ann.landmarks)
-    >>> _ = Path("people/labels.csv").write_text("name,age\\nann,31")
-    >>> (face,) = read_faces("people")
-    >>> face.name, face.scheme.name, face.labels
-    ('ann', 'fgnet', {'age': 31.0})
+        Examples
+        --------
+        >>> from collections.abc import Iterable
+    from pathlib import Path
+        >>> from PIL import Image
+        >>> from dslvm_nb import Head, head_face, read_faces, write_landmarks
+        >>> Path("people").mkdir()
+        >>> ann = head_face(Head())
+        >>> Image.fromarray((255 * ann.image).astype("uint8")).save("people/ann.png")
+        >>> write_landmarks("people/ann.pts", ann.landmarks)
+        >>> _ = Path("people/labels.csv").write_text("name,age\\nann,31")
+        >>> (face,) = read_faces("people")
+        >>> face.name, face.scheme.name, face.labels
+        ('ann', 'fgnet', {'age': 31.0})
     """
     scheme = None if scheme is None else as_scheme(scheme)
     max_side = None if max_side is None else check_count("max_side", max_side)
@@ -216,8 +229,8 @@ def read_faces(
     named = named_photos(files, root)
     names, paths = list(named), list(named.values())
 
-    marked = _landmark_files(paths, files)
-    shapes = [read_landmarks(file) for file in marked]
+    marks = _marks(paths, files)
+    marked, shapes = list(marks), [each.landmarks for each in marks.values()]
     reason = _reason_to_detect(marked, shapes, scheme, root)
     order = (scheme or MESH) if reason else common_scheme(shapes, list(by_short_name(marked)), scheme)
     stems = {fold(path.stem) for path in paths}
@@ -233,5 +246,5 @@ def read_faces(
     else:
         for i, (photo, path) in enumerate(zip(photos, paths)):
             shapes[i] = _on_pixels(_on_upright_photo(shapes[i], photo, order, path), photo, path)
-    templates = [None] * len(paths) if reason else [read_template(file, order.n_points) for file in marked]
+    templates = [None] * len(paths) if reason else [each.template for each in marks.values()]
     return [Face(pixels[i], shapes[i], names[i], rows[i], order, templates[i]) for i in range(len(paths))]

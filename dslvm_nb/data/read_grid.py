@@ -34,12 +34,14 @@ YALE_AMBIENT = re.compile(r"yaleB\d+_P\d+_Ambient", re.IGNORECASE)
 
 
 def _compiled(pattern: str | re.Pattern[str]) -> re.Pattern[str]:
+    if isinstance(pattern, str) and re.search(r"(subject|condition)\}([*+]|\{[\d,])", pattern):
+        raise ValueError(f"pattern={pattern!r} repeats a name. Write .* for any text, and \\+ for a plus sign.")
     try:
         regex = re.compile(
             re.sub(r"\{(subject|condition)\}", r"(?P<\1>[^/]+?)", pattern) if isinstance(pattern, str) else pattern
         )
-    except (re.error, TypeError) as error:
-        raise ValueError(f"pattern={pattern!r} is not a regular expression: {error}.") from error
+    except (re.error, TypeError, OverflowError) as error:
+        raise ValueError(f"pattern={pattern!r} is not a regular expression: {error}. Write .* for any text.") from error
     if not {"subject", "condition"} <= set(regex.groupindex):
         raise ValueError(f"pattern={pattern!r} must mark both parts, as in '{{subject}}_light{{condition}}'.")
     return regex
@@ -119,16 +121,21 @@ def _placed(cells: Cells, subjects: list[str], conditions: list[str]) -> dict[in
     places: dict[int, str] = {}
     for name, (subject, condition) in cells.items():
         if (first := places.setdefault(row[fold(subject)] * len(column) + column[fold(condition)], name)) != name:
-            raise ValueError(f"{first} and {name} both show {subject!r} under {condition!r}. Remove or rename one.")
+            raise ValueError(
+                f"{first} and {name} both show {subject!r} under {condition!r}. "
+                "Remove or rename one, or give a pattern that tells them apart."
+            )
     return places
 
 # %% ../../nbs/data/05_read_grid.ipynb #9bb5c10a
 def _checked_size(size: tuple[int, int] | None) -> tuple[int, int] | None:
     if size is None:
         return None
-    if np.shape(size) != (2,) or np.asarray(size).dtype.kind not in "iu" or min(size) < 1:
-        raise ValueError(f"size must be (height, width) in whole pixels, such as (96, 84); got {size!r}.")
-    return int(size[0]), int(size[1])
+    try:
+        height, width = (check_count("size", side) for side in size)
+    except (TypeError, ValueError):
+        raise ValueError(f"size must be (height, width) in whole pixels, such as (96, 84); got {size!r}.") from None
+    return height, width
 
 
 def photos_in(folder: Path) -> dict[str, Path]:
