@@ -76,7 +76,7 @@ def random_problem(seed):
     else:
         given = random_grid(rng)
         views = [given.images[given.present]]
-        if len(given.subjects) > 1 and given.present.all() and rng.random() < 0.5:
+        if given.present.shape in ((7, 3), (2, 15), (5, 12)) and rng.random() < 0.4:
             given = views = given.views(random_state=seed)
     return given, list(views), DSLVM(pick(rng, [None, None, 1, 2, 5]), progress=False, random_state=seed, **options)
 
@@ -102,7 +102,7 @@ def answers(model, views):
     drawn = list(drawn.values()) if isinstance(drawn, dict) else drawn if last else [drawn]
     for v, rows in enumerate(few):
         x = model.embed(rows[:3], v)
-        found["decode", v], found[f"decode variance {v}", None] = model.decode(x + 0.1, v, return_variance=True)
+        found["decode", v], found[f"decode variance {v}", None] = model.decode((x + x[0]) / 2, v, return_variance=True)
         found["impute", v], found[f"impute variance {v}", None] = filled[v], doubts[v]
         found["sample", v], found[f"loadings {v}", None] = drawn[v], model.loadings(v)
     one, others = few[last][:1], few[0][:3]
@@ -111,7 +111,11 @@ def answers(model, views):
     ask("morph", last, lambda: model.morph(one, few[last][2:3], 3, last))
     for search in ("same_condition", "same_subject"):
         ask(search, None, lambda name=search: getattr(Gallery().fit(model, others, 0), name)(one, 2, last))
-    ask("edit", last, lambda: Controls().fit(model, rank=np.arange(len(views[0]))).edit(one, last, rank=1))
+    ask(
+        "edit",
+        last,
+        lambda: Controls().fit(model, rank=np.arange(len(views[0]))).edit(one, last, rank=len(views[0]) / 2),
+    )
     if last:
         ask("predict", last, lambda: model.predict(others, 0, last))
         ask("predict variance", None, lambda: model.predict(others, 0, last, return_variance=True)[1])

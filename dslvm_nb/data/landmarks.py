@@ -21,9 +21,8 @@ import numpy as np
 from PIL import Image
 
 from ..core.arrays import Array, as_numbers
-from ..core.checks import check_finite, scale_image
 from ..core.storage import write_whole
-from .face import IBUG68, Face, Template, check_landmarks
+from .face import IBUG68, Face, Template, check_landmarks, unit_image
 from .files import natural_order
 from .grid import brief
 from .recognise import recognise
@@ -292,10 +291,7 @@ def write_face(face: Face, path: str | os.PathLike[str]) -> None:
     "The work of `Face.save`."
     path, template = Path(path), face.template or Template(".pts", 0, "")
     kind = Image.registered_extensions()[_ending(path, PICTURE_ENDINGS, "a picture")]
-    check_finite("The photo", face.image)
-    pixels = scale_image(face.image, np.float32)
-    if pixels.max() > 2:
-        raise ValueError(f"The photo runs up to {pixels.max():g}. Give uint8, uint16, or floats from 0 to 1.")
+    pixels = unit_image(face)
     picture = Image.fromarray(cv2.convertScaleAbs(pixels.clip(0, out=pixels), alpha=255))
     lines = template.lines if template.n_points == len(face.landmarks) else ""
     with write_whole(path) as file:

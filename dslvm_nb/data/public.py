@@ -186,7 +186,7 @@ def find_folder(source: str | os.PathLike[str], reader: str) -> Path:
         raise ValueError(
             f"There is no folder {path.absolute()}. Give one, or a public set that {reader} reads: {', '.join(names)}."
         )
-    if (data := os.environ.get("DSLVM_DATA")) and (local := Path(data, name).expanduser()).is_dir():
+    if (data := os.environ.get("DSLVM_DATA")) and (local := Path(os.path.expanduser(data), name)).is_dir():
         return local
     if not (cached := cache_folder(name)).is_dir():
         download(PUBLIC_SETS[name], cached)
