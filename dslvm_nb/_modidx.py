@@ -379,7 +379,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'dslvm_nb.data.face._check_face': ('data/face.html#_check_face', 'dslvm_nb/data/face.py'),
                                     'dslvm_nb.data.face.as_scheme': ('data/face.html#as_scheme', 'dslvm_nb/data/face.py'),
                                     'dslvm_nb.data.face.check_landmarks': ('data/face.html#check_landmarks', 'dslvm_nb/data/face.py'),
-                                    'dslvm_nb.data.face.unit_image': ('data/face.html#unit_image', 'dslvm_nb/data/face.py'),
+                                    'dslvm_nb.data.face.check_photo': ('data/face.html#check_photo', 'dslvm_nb/data/face.py'),
                                     'dslvm_nb.data.face.without_alpha': ('data/face.html#without_alpha', 'dslvm_nb/data/face.py')},
             'dslvm_nb.data.files': { 'dslvm_nb.data.files.by_short_name': ('data/files.html#by_short_name', 'dslvm_nb/data/files.py'),
                                      'dslvm_nb.data.files.fold': ('data/files.html#fold', 'dslvm_nb/data/files.py'),

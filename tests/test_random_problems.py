@@ -111,11 +111,8 @@ def answers(model, views):
     ask("morph", last, lambda: model.morph(one, few[last][2:3], 3, last))
     for search in ("same_condition", "same_subject"):
         ask(search, None, lambda name=search: getattr(Gallery().fit(model, others, 0), name)(one, 2, last))
-    ask(
-        "edit",
-        last,
-        lambda: Controls().fit(model, rank=np.arange(len(views[0]))).edit(one, last, rank=len(views[0]) / 2),
-    )
+    label = model.latent_[:, model.shared_dims_[:1]].sum(axis=1)
+    ask("edit", last, lambda: Controls().fit(model, label=label).edit(one, last, label=np.median(label)))
     if last:
         ask("predict", last, lambda: model.predict(others, 0, last))
         ask("predict variance", None, lambda: model.predict(others, 0, last, return_variance=True)[1])

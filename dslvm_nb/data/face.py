@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FGNET', 'IBUG68', 'LONDON', 'MESH', 'MESH478', 'DLIB70', 'SCHEMES', 'BRIGHTEST', 'Scheme', 'as_scheme', 'Template',
-           'check_landmarks', 'without_alpha', 'Face', 'unit_image']
+           'check_landmarks', 'without_alpha', 'Face', 'check_photo']
 
 # %% ../../nbs/data/01_face.ipynb #a00d4a76
 import os
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.checks import check_count, check_finite, scale_image, white_level
+from ..core.checks import check_count, check_finite, white_level
 
 # %% ../../nbs/data/01_face.ipynb #3a6c76a8
 @dataclass
@@ -224,10 +224,9 @@ class Face:
 BRIGHTEST = 2  # times white; a photo that has been sharpened or resized overshoots a little
 
 
-def unit_image(face: Face) -> Array:
-    """A `float32` copy of a face's photo, on the scale from 0 to 1."""
-    who, pixels = f"The photo of {face.name or 'the face'}", scale_image(face.image, np.float32)
+def check_photo(face: Face) -> None:
+    """Require a face's photo to be finite, and on the scale that its type stands for."""
+    who = f"The photo of {face.name or 'the face'}"
     check_finite(who, face.image)
-    if face.image.dtype != np.uint8 and pixels.max() > BRIGHTEST:
-        raise ValueError(f"{who} runs up to {pixels.max():g}. Give uint8, uint16, or floats from 0 to 1.")
-    return pixels
+    if white_level(face.image.dtype) == 1 and (top := face.image.max()) > BRIGHTEST:
+        raise ValueError(f"{who} runs up to {top:g}. Give uint8, uint16, or floats from 0 to 1.")

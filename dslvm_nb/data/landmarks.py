@@ -21,8 +21,9 @@ import numpy as np
 from PIL import Image
 
 from ..core.arrays import Array, as_numbers
+from ..core.checks import scale_image
 from ..core.storage import write_whole
-from .face import IBUG68, Face, Template, check_landmarks, unit_image
+from .face import IBUG68, Face, Template, check_landmarks, check_photo
 from .files import natural_order
 from .grid import brief
 from .recognise import recognise
@@ -291,7 +292,8 @@ def write_face(face: Face, path: str | os.PathLike[str]) -> None:
     "The work of `Face.save`."
     path, template = Path(path), face.template or Template(".pts", 0, "")
     kind = Image.registered_extensions()[_ending(path, PICTURE_ENDINGS, "a picture")]
-    pixels = unit_image(face)
+    check_photo(face)
+    pixels = scale_image(face.image, np.float32)
     picture = Image.fromarray(cv2.convertScaleAbs(pixels.clip(0, out=pixels), alpha=255))
     lines = template.lines if template.n_points == len(face.landmarks) else ""
     with write_whole(path) as file:
