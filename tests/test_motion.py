@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import dslvm_nb as ds
-from dslvm_nb.pictures.flow import Flows
+from dslvm_nb.pictures.flow import Flow
+from dslvm_nb.pictures.growth import Morph
 from dslvm_nb.pictures.register import shifted
 
 ANGLES = np.arange(0, 360, 30)
@@ -91,10 +92,11 @@ def test_a_shifted_photo_with_a_hole_is_still_recognised(steadied, restless):
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (16, 700), (700, 17, 3), (20, 20, 1), (20, 20, 4)])
-def test_flow_takes_any_shape_and_units(shape):
+@pytest.mark.parametrize("way", [Flow, Morph])
+def test_flow_takes_any_shape_and_units(way, shape):
     first, second = np.random.default_rng(0).uniform(-500, 4000, (2, *shape))
     for a, b in (first, second), (first, first), (0 * first, 0 * first):
-        flows = Flows.between(a, b)
+        flows = way.between(a, b)
         np.testing.assert_allclose(flows.picture(a, b, 1e-6), a, atol=0.02 * 4500)
         assert flows.picture(a, b, 0.5).shape == shape
 

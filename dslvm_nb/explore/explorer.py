@@ -28,9 +28,9 @@ from .plots import SHARED_COLOUR, bar_centres, relative_relevance, view_colour
 from .widget import LONGEST_SIDE, Part, Widget, bitmap, chart, control, frames, mark, slider
 from ..latent.decoder import Decoder, Process, shrunk
 from ..latent.model import LatentModel, view_number
-from ..latent.moving import MovingDecoder, nearest_chords, subject_flows, turns
+from ..latent.moving import MovingDecoder, nearest_chords, subject_morph, turns
 from ..latent.views import View
-from ..pictures.flow import AGREED, AGREEMENT_WIDTH
+from ..pictures.growth import SOFT
 
 # %% ../../nbs/explore/06_explorer.ipynb #d78cb1fc
 def shown_range(view: View) -> tuple[float, float]:
@@ -224,20 +224,21 @@ def stills_panel(decoder: Decoder, handles: dict[str, Handle]) -> Part:
     return {"kind": "stills", "numbers": numbers, "counts": list(map(len, stops)), "images": images, "doubts": doubts}
 
 # %% ../../nbs/explore/06_explorer.ipynb #0bc79bd4
-FLOW_VALUES = 1_000_000  # in all of a widget's flows, which are sampled more thinly if need be
+FLOW_VALUES = 1_000_000  # in all of a widget's fields, which are sampled more thinly if need be
 
 
 def morphs_part(decoder: MovingDecoder, handle: Handle) -> Part:
-    """For each stop its two subjects, the fraction between them and the number of their flows; and those flows."""
+    """For each stop its two subjects, the fraction between them and the number of their morph; and those morphs."""
     points, numbers = stop_numbers(handle)
     a, b, t = nearest_chords(points, decoder.points, decoder.alpha)
     pairs = sorted({(int(a[i]), int(b[i])) for i in np.flatnonzero(t % 1)})
-    stride = max(int(np.ceil(np.sqrt(4 * len(pairs) * np.prod(decoder.view.shape[:2]) / FLOW_VALUES))), 2)
-    found = [subject_flows(decoder, *pair) for pair in pairs]
-    flows = [[frames(u[::stride, ::stride], step=1 / 8) for u in (each.forward, each.backward)] for each in found]
+    stride = 1 + int(np.sqrt(2 * len(pairs) * np.prod(decoder.view.shape[:2]) / FLOW_VALUES))
+    ways = [
+        {"field": frames(each.field[::stride, ::stride], step=1 / 32), "reaches": frames(each.reaches, step=1 / 500)}
+        for each in (subject_morph(decoder, *pair) for pair in pairs)
+    ]
     stops = [[int(i), int(j), float(u), pairs.index((i, j)) if u % 1 else None] for i, j, u in zip(a, b, t)]
-    constants = {"stride": stride, "width": AGREEMENT_WIDTH, "agreed": AGREED}
-    return {"numbers": numbers, "stops": stops, "flows": flows} | constants
+    return {"numbers": numbers, "stops": stops, "ways": ways, "stride": stride, "soft": SOFT}
 
 
 def decoded_panel(decoder: Decoder, handles: dict[str, Handle]) -> Part:

@@ -10,10 +10,18 @@ function covariance({ shared, private: own, linear, offset, variance, roughness 
   return variance * (correlation(shared, roughness) + sum((d) => linear[d] * x[d] * z[d]) + offset) * correlation(own, 0);
 }
 
-function times(vector, { data, shape: [, columns] }, result = new Float64Array(columns)) {
-  vector.forEach((weight, row) => {
-    for (let i = 0, at = row * columns; i < columns; i++, at++) result[i] += weight * data[at];
-  });
+// Adds vector @ matrix to `result`. Four rows at a time make a quarter as many passes over it.
+function times(vector, { data, shape: [rows, columns] }, result = new Float64Array(columns)) {
+  let row = 0;
+  for (; row + 4 <= rows; row += 4) {
+    const a = vector[row], b = vector[row + 1], c = vector[row + 2], d = vector[row + 3];
+    for (let i = 0, at = row * columns; i < columns; i++, at++) {
+      result[i] += a * data[at] + b * data[at + columns] + c * data[at + 2 * columns] + d * data[at + 3 * columns];
+    }
+  }
+  for (; row < rows; row++) {
+    for (let i = 0, at = row * columns; i < columns; i++, at++) result[i] += vector[row] * data[at];
+  }
   return result;
 }
 
@@ -30,50 +38,85 @@ function subjectWeights({ points, alpha, inverse, spread }, x) {
 // A handle that snaps takes the frame of its nearest setting.
 const nearest = (part, positions) => lookup(part, Object.fromEntries(part.over.map((name) => [name, Math.ceil(positions[name] - 0.5)])));
 
-// Repeated from Python: displaced in pictures/flow.py, but always bilinear. The source holds every `stride`-th pixel.
-function displaced({ data, shape: [rows, columns, channels] }, moves, share, [height, width], stride = 1) {
-  const result = new Float32Array(height * width * channels);
-  for (let y = 0, pixel = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, pixel++) {
-      const across = clamp((x + share * moves[2 * pixel]) / stride, 0, columns - 1.001);
-      const down = clamp((y + share * moves[2 * pixel + 1]) / stride, 0, rows - 1.001);
+// Repeated from Python: displaced in pictures/warp.py, for a field of which every `stride`-th pixel was sent.
+function displacedField({ data, shape: [rows, columns] }, moves, share, height, width, stride) {
+  const result = new Float32Array(2 * height * width);
+  for (let y = 0, i = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const across = Math.min(Math.max((x + share * moves[i]) / stride, 0), columns - 1.001);
+      const down = Math.min(Math.max((y + share * moves[i + 1]) / stride, 0), rows - 1.001);
       const u = across - (across | 0), v = down - (down | 0);
-      for (let c = 0, at = ((down | 0) * columns + (across | 0)) * channels; c < channels; c++, at++) {
-        const below = at + columns * channels;
-        const top = data[at] + u * (data[at + channels] - data[at]);
-        result[pixel * channels + c] = top + v * (data[below] + u * (data[below + channels] - data[below]) - top);
+      for (let c = 0, at = 2 * ((down | 0) * columns + (across | 0)); c < 2; c++, at++, i++) {
+        const below = at + 2 * columns, top = data[at] + u * (data[at + 2] - data[at]);
+        result[i] = top + v * (data[below] + u * (data[below + 2] - data[below]) - top);
       }
     }
   }
   return result;
 }
 
-// The mean of `side` values in a row, which lie `step` apart.
-function blurred(values, side, step) {
-  const [result, last] = [new Float32Array(values.length), values.length - 1];
-  for (let i = 0; i <= last; i++) {
-    for (let k = -(side >> 1); k <= side >> 1; k++) result[i] += values[clamp(i + k * step, 0, last)] / side;
+// OpenCV's bicubic weights of the four pixels round `place`, and where those lie in a line of `length` pixels.
+function cubicTaps(place, length, step, weights, offsets) {
+  const first = Math.floor(place), u = place - first, v = 1 - u;
+  weights[0] = -0.75 * u * v * v;
+  weights[1] = (1.25 * u - 2.25) * u * u + 1;
+  weights[2] = (1.25 * v - 2.25) * v * v + 1;
+  weights[3] = -0.75 * v * u * u;
+  for (let k = 0; k < 4; k++) offsets[k] = step * Math.min(Math.max(first - 1 + k, 0), length - 1);
+}
+
+// The same for a picture, with sharp=True.
+function displacedPicture(data, moves, share, [height, width, channels]) {
+  const result = new Float32Array(data.length);
+  const [u, v, across, down] = [new Float64Array(4), new Float64Array(4), new Int32Array(4), new Int32Array(4)];
+  for (let y = 0, pixel = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, pixel++) {
+      cubicTaps(x + share * moves[2 * pixel], width, channels, u, across);
+      cubicTaps(y + share * moves[2 * pixel + 1], height, width * channels, v, down);
+      for (let c = 0; c < channels; c++) {
+        let sum = 0;
+        for (let k = 0; k < 4; k++) {
+          const at = down[k] + c;
+          sum += v[k] * (u[0] * data[at + across[0]] + u[1] * data[at + across[1]] + u[2] * data[at + across[2]] + u[3] * data[at + across[3]]);
+        }
+        result[pixel * channels + c] = sum;
+      }
+    }
   }
   return result;
 }
 
-// Repeated from Python: Flows.picture in pictures/flow.py.
-function between(first, second, t, flows, { stride, width: side, agreed }, shape) {
+// Repeated from Python: backdrop in pictures/flow.py.
+function backdrop(data, [height, width, channels]) {
+  const border = [];
+  for (let x = 0; x < width; x++) border.push(x, (height - 1) * width + x);
+  for (let y = 0; y < height; y++) border.push(y * width, y * width + width - 1);
+  const median = (_, c) => Float32Array.from(border, (pixel) => data[pixel * channels + c]).sort()[height + width];
+  return Array.from({ length: channels }, median);
+}
+
+// Repeated from Python: Morph.picture in pictures/growth.py.
+function between(first, second, t, { field, reaches }, { stride, soft }, shape) {
   const [height, width, channels] = shape;
-  const [result, total] = [new Float32Array(first.length), new Float32Array(height * width)];
-  for (const [flow, done, sign] of [[flows[0], t, 1], [flows[1], 1 - t, -1]]) {
-    let moves = new Float32Array(2 * total.length);
-    for (let round = 0; round < 3; round++) moves = displaced(flow, moves, -done, shape, stride);
-    const a = displaced({ data: first, shape }, moves, -sign * t, shape);
-    const b = displaced({ data: second, shape }, moves, sign * (1 - t), shape);
-    const squared = new Float32Array(total.length);
-    for (let i = 0; i < a.length; i++) squared[(i / channels) | 0] += (a[i] - b[i]) ** 2 / channels;
-    const weights = blurred(blurred(squared, side, 1), side, width).map((value) => (1 - done) / (value + agreed));
-    for (let i = 0; i < a.length; i++) result[i] += weights[(i / channels) | 0] * (a[i] + t * (b[i] - a[i]));
-    for (let i = 0; i < total.length; i++) total[i] += weights[i];
+  let m = new Float32Array(2 * height * width);
+  for (let round = 0; round < 3; round++) m = displacedField(field, m, 1 - 2 * t, height, width, stride);
+  const [a, b] = [displacedPicture(first, m, -2 * t, shape), displacedPicture(second, m, 2 * (1 - t), shape)];
+  const picture = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) picture[i] = a[i] + t * (b[i] - a[i]);
+
+  const behind = backdrop(picture, shape);
+  const shown = (r, front) => (r > 0 ? clamp((front * (1 + soft) - r) / soft, 0, 1) : 0);
+  for (let y = 0, pixel = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, pixel++) {
+      const across = clamp(x + Math.round((1 - 2 * t) * m[2 * pixel]), 0, width - 1);
+      const at = 2 * (clamp(y + Math.round((1 - 2 * t) * m[2 * pixel + 1]), 0, height - 1) * width + across);
+      if (!reaches.data[at] && !reaches.data[at + 1]) continue;
+      const ownA = shown(reaches.data[at], 1 - t), ownB = shown(reaches.data[at + 1], t);
+      const ofA = ownA * (1 - t * ownB), ofB = ownB * (1 - (1 - t) * ownA);
+      for (let c = 0, i = pixel * channels; c < channels; c++, i++) picture[i] = ofA * a[i] + ofB * b[i] + (1 - ofA - ofB) * behind[c];
+    }
   }
-  for (let i = 0; i < result.length; i++) result[i] /= total[(i / channels) | 0];
-  return result;
+  return picture;
 }
 
 // The picture is mean + the weighted sum over subjects of k(x, anchors) @ weights @ basis.
@@ -88,11 +131,11 @@ function plainPicture(panel, x, k, shares) {
 }
 
 function movingPicture(panel, x, k, positions) {
-  const { numbers, stops, flows } = panel.morphs;
+  const { numbers, stops, ways } = panel.morphs;
   const [a, b, t, pair] = stops[nearest(numbers, positions)[0]];
   const subject = (s) => plainPicture(panel, x, k, panel.processes.map((_, other) => Number(other === s)));
   if (pair === null) return subject(t ? b : a);
-  return between(subject(a), subject(b), t, flows[pair], panel.morphs, panel.mean.shape);
+  return between(subject(a), subject(b), t, ways[pair], panel.morphs, panel.mean.shape);
 }
 
 // Draws the picture at the handles' point, and leaves the uncertainty in the state for the meter.

@@ -19,7 +19,7 @@ from ..core.rows import farthest_points, squared_distances
 from .decoder import Decoder, known_subjects
 from .embedding import SOME_SUBJECTS
 from .moving import MovingDecoder
-from ..pictures.flow import Flows
+from ..pictures.growth import Morph
 from ..pictures.patchwork import add_stranger_residual, patchwork
 from ..pictures.register import shifted
 from ..pictures.shading import add_relit_residual, add_unmoved_residual
@@ -104,8 +104,8 @@ def between_subjects(decoder: Decoder, ends: Array, t: Array) -> Array:
     """The pictures at the fractions `t` of the way between two pictures, `ends`."""
     if not isinstance(decoder, MovingDecoder):
         return np.tensordot(np.column_stack([1 - t, t]), ends, 1)
-    flows = Flows.between(ends[0], ends[1])
-    return np.array([flows.picture(ends[0], ends[1], fraction) for fraction in t])
+    pictures = Morph.between(ends[0], ends[1]).pictures(ends[0], ends[1], t)
+    return np.fromiter(pictures, np.dtype((float, ends.shape[1:])), len(t))
 
 
 def route(anchors: Array, alpha: Array, start: Array, end: Array, t: Array) -> Array:

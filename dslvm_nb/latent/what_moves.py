@@ -15,7 +15,7 @@ from ..core.arrays import Array
 from ..core.rows import left_out_errors, members, sample_rows
 from .moving import nearest_chords
 from ..pictures.filters import thumbnails
-from ..pictures.flow import Flows
+from ..pictures.flow import Flow
 from ..pictures.register import best_shift, pattern, register, shifted
 from ..pictures.shading import is_lighting_only
 
@@ -88,7 +88,7 @@ def flow_losses(photos: Array, count: int) -> list[float]:
     for i in sample_rows(len(Y), count):
         others = np.delete(small, i, axis=0)
         [a], [b], [t] = nearest_chords(Y[[i]], others.reshape(len(others), -1))
-        by_flow = Flows.between(others[a], others[b]).picture(others[a], others[b], t) - small[i]
+        by_flow = Flow.between(others[a], others[b]).picture(others[a], others[b], t) - small[i]
         errors = np.array([abs(by_flow).mean(), abs(R[i] @ Y / R[i, i]).mean()]) + np.finfo(float).tiny
         losses.append(float(np.log(errors[0]) - np.log(errors[1])))
     return losses

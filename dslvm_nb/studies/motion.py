@@ -16,7 +16,7 @@ from ..core.arrays import Array
 from ..core.checks import scale_image
 from ..data.grid import Grid
 from ..latent.dslvm import DSLVM
-from ..pictures.flow import Flows
+from ..pictures.flow import Flow
 from ..pictures.register import shifted
 from ..render.anatomy import Head
 from ..render.heads import head_grid, render_head
@@ -34,7 +34,7 @@ def between_angles(images: Array, seen: Array, new: Array) -> Record:
     lenders, subjects = np.split(images, 2)
     pairs, after = list(product(lenders, subjects)), np.searchsorted(seen, new)
     sides = [scale_image(np.stack([own[seen[after - 1]], own[seen[after % len(seen)]]], axis=1)) for own in subjects]
-    by_flow = [np.array([Flows.between(a, b).picture(a, b, 0.5) for a, b in each]) for each in sides]
+    by_flow = [np.array([Flow.between(a, b).picture(a, b, 0.5) for a, b in each]) for each in sides]
     trials = {
         "fade": Trial([each.mean(axis=1) for each in sides], subjects[:, new]),
         "flow": Trial(by_flow, subjects[:, new]),

@@ -10,6 +10,7 @@ GRIDS = {
     "lights": lambda: ds.head_grid(3, lights=8, size=(96, 80)),
     "turntable": lambda: ds.chair_grid(2, size=(64, 64)).select(conditions=np.arange(0, 31, 2)),
 }
+GREY_LEVELS = {"lights": 1.5, "turntable": 2.5}  # a turntable's pictures are sent as lossy WebP
 
 
 @pytest.mark.parametrize("name", GRIDS)
@@ -28,7 +29,7 @@ def test_a_press_shows_what_python_decodes_and_moves_one_ring(name, visit, tmp_p
         for plane, place in enumerate(places):
             press(plane, *place)
         explorer.values = values(shown)
-        assert error(pixels(shown, "Decoded"), model.decode(explorer.point)[0]) < 4
+        assert error(pixels(shown, "Decoded"), model.decode(explorer.point)[0]) < GREY_LEVELS[name]
         uncertainty = min(100 * np.sqrt(model.decoders_[0].variance(explorer.point[None])[0]), 100)
         assert float(shown.get_by_role("meter").get_attribute("aria-valuenow")) == pytest.approx(uncertainty, abs=0.1)
 
