@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['TRIED_SUBJECTS', 'TRIED_PHOTOS', 'PENALTY', 'GLANCE', 'CLEARLY', 'HELD_OUT', 'ridge_inverse', 'sum_error',
-           'some_subjects', 'seem_steady', 'sitters_shift', 'register_subjects', 'flow_losses', 'conditions_move']
+           'some_subjects', 'are_slight', 'seem_steady', 'sitters_shift', 'register_subjects', 'flow_losses',
+           'conditions_move']
 
 # %% ../../nbs/latent/31_what_moves.ipynb #3ad388e8
 from collections.abc import Sequence
@@ -46,15 +47,20 @@ GLANCE = 32  # pixels; of the rest of each side, the first look takes only the m
 CLEARLY = np.log(5 / 4)  # the fall in a log error that counts as clearly better
 
 
+def are_slight(shifts: Array) -> bool:
+    """Whether most of the (n, 2) shifts are of one pixel each way at most."""
+    return bool(np.median(abs(shifts).max(axis=1)) <= 1)
+
+
 def seem_steady(array: Array, tried: Sequence[Array]) -> bool:
-    lengths = []
+    shifts = []
     for rows in tried:
         photos = array[rows[sample_rows(len(rows), 4)]]
         top, left = (max(side - GLANCE, 0) // 4 for side in array.shape[1:3])
         middles = photos[:, top : array.shape[1] - top, left : array.shape[2] - left]
         first, *others = map(pattern, sorted(middles, key=np.mean, reverse=True))
-        lengths += [np.hypot(*best_shift(other, first)[1]) for other in others]
-    return bool(np.median(lengths) <= 1)
+        shifts += [best_shift(other, first)[1] for other in others]
+    return are_slight(np.array(shifts))
 
 
 def sitters_shift(array: Array, tried: Sequence[Array]) -> bool:
@@ -62,7 +68,10 @@ def sitters_shift(array: Array, tried: Sequence[Array]) -> bool:
     if not tried or seem_steady(array, tried):
         return False
     before = [array[rows[sample_rows(len(rows), TRIED_PHOTOS)]] for rows in tried]
-    after = [np.array(list(map(shifted, photos, register(photos)[0]))) for photos in before]
+    shifts = [register(photos)[0] for photos in before]
+    if are_slight(np.concatenate(shifts)):
+        return False
+    after = [np.array(list(map(shifted, *each))) for each in zip(before, shifts)]
     is_better = bool(np.mean([sum_error(old) - sum_error(new) for old, new in zip(before, after)]) > CLEARLY)
     return is_better and 2 * sum(map(is_lighting_only, after)) > len(after)
 

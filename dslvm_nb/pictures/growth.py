@@ -14,6 +14,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from scipy.ndimage import label
 
 from ..core.arrays import Array
 from .flow import Flow, backdrop, border, grey_levels, halfway, halfway_field
@@ -71,7 +72,7 @@ def best_field(first: Array, second: Array, silhouettes: Array) -> Array:
 
 # %% ../../nbs/pictures/10b_growth.ipynb #0708c191
 def body_of(in_a: Array, in_b: Array) -> Array:
-    labels = cv2.connectedComponents(in_a & in_b)[1]
+    labels = label(in_a & in_b, SQUARE)[0]
     return np.asarray(labels == 1 + np.bincount(labels.ravel(), minlength=2)[1:].argmax(), np.uint8)
 
 
@@ -92,8 +93,8 @@ SOFT = 0.1  # the reach that counts as a part's root, and the width of the front
 def reach(body: Array, own: Array, other: Array) -> Array:
     """r for the parts of the silhouette `own`, and 0 elsewhere."""
     steps = steps_from(body, own)
-    n, part = cv2.connectedComponents((steps > 0).astype(np.uint8))
-    longest = np.ones(n, np.float32)
+    part, n = label(steps > 0, SQUARE)
+    longest = np.ones(n + 1, np.float32)
     np.maximum.at(longest, part.ravel(), steps.ravel())
     r = np.maximum(steps - 0.5, 0) / longest[part]
     beside = cv2.dilate(r, SQUARE)

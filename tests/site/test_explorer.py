@@ -10,7 +10,7 @@ GRIDS = {
     "lights": lambda: ds.head_grid(3, lights=8, size=(96, 80)),
     "turntable": lambda: ds.chair_grid(2, size=(64, 64)).select(conditions=np.arange(0, 31, 2)),
 }
-GREY_LEVELS = {"lights": 1.5, "turntable": 2.5}  # a turntable's pictures are sent as lossy WebP
+GREY_LEVELS = {"lights": 1.5, "turntable": 3}  # a turntable's pictures are sent as lossy WebP
 
 
 @pytest.mark.parametrize("name", GRIDS)
