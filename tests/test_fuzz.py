@@ -169,6 +169,7 @@ def test_photos_are_paired_with_their_own_landmarks(tmp_path):
         assert sorted((face.image[0, 0], face.landmarks[0, 0]) for face in faces) == [(0, 0), (1, 1), (2, 2)]
 
 
+@pytest.mark.filterwarnings("ignore:Possible nested set")
 def test_patterns(tmp_path):
     for name in [
         "ann_left",

@@ -110,7 +110,7 @@ def _n_coordinates(rows: list[Row]) -> int:
 
 
 def _wide_rows(rows: list[Row], path: Path) -> list[Row]:
-    """The points under a header with `x_0` and `y_0`. Case matters, since OpenFace's `X_0` is in millimetres."""
+    """The points under a header with `x_0`, `x_1` and so on. Case matters, since OpenFace's `X_0` is in millimetres."""
     (_, header), *body = rows
     if len(body) != 1 or len(body[0][1]) != len(header):
         raise ValueError(f"{path} needs just one row under its header, with a cell for each title. Keep one face's.")
@@ -122,7 +122,7 @@ def _wide_rows(rows: list[Row], path: Path) -> list[Row]:
 def _table_rows(path: Path) -> list[Row]:
     rows, separator = read_rows(path, MAX_LANDMARK_BYTES, "\t;| ,", _n_coordinates)
     for i, (_, cells) in enumerate(rows):
-        if "x_0" in cells and "y_0" in cells:
+        if "x_1" in cells and "x_0" in cells:
             return _wide_rows(rows[i:], path)
     header, body = _header_and_body(rows)
     (x, y), filled = _axes(header), [(line, [cell for cell in cells if cell]) for line, cells in body]

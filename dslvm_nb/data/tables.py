@@ -53,8 +53,8 @@ def is_comment(cells: list[str]) -> bool:
     """Whether a row starts with #, and not with a spreadsheet's #DIV/0!, #N/A or ####."""
     return cells[0].startswith("#") and not re.fullmatch(r"#(N/A|#+|[A-Z/0]+[!?])", cells[0])
 
-# %% ../../nbs/data/06_tables.ipynb #6d915aa2
-LINES_TO_JUDGE = 200
+# %% ../../nbs/data/06_tables.ipynb #4c38cae9
+LINES_TO_JUDGE = 60
 
 
 def read_rows(
