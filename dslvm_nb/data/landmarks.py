@@ -293,8 +293,10 @@ def write_face(face: Face, path: str | os.PathLike[str]) -> None:
     path, template = Path(path), face.template or Template(".pts", 0, "")
     kind = Image.registered_extensions()[_ending(path, PICTURE_ENDINGS, "a picture")]
     check_photo(face)
-    pixels = scale_image(face.image, np.float32)
-    picture = Image.fromarray(cv2.convertScaleAbs(pixels.clip(0, out=pixels), alpha=255))
+    if (pixels := face.image).dtype != np.uint8:
+        pixels = scale_image(pixels, np.float32)
+        pixels = cv2.convertScaleAbs(pixels.clip(0, out=pixels), alpha=255)
+    picture = Image.fromarray(pixels)
     lines = template.lines if template.n_points == len(face.landmarks) else ""
     with write_whole(path) as file:
         picture.save(file, kind, **(JPEG if kind == "JPEG" else {"lossless": True} if kind == "WEBP" else {}))

@@ -185,40 +185,39 @@ def read_faces(
 ) -> list[Face]:
     """Read a folder of portraits, with their landmarks and labels.
 
-        Each photo's landmarks come from the file of the same name, or from dlib's XML list. If there are none, or their
-        order is not known, they are found as by `find_faces`, with a warning that says so. The folder is only read.
+    Each photo's landmarks come from the file of the same name, or from dlib's XML list. If there are none, or their
+    order is not known, they are found as by `find_faces`, with a warning that says so. The folder is only read.
 
-        Parameters
-        ----------
-        folder : str or path
-            The folder, or the name of a public set: "fgnet" or "london".
-        scheme : Scheme or str, optional
-            The order of the landmarks: "fgnet", "ibug68", "dlib70", "london", "mesh", "mesh478" or your own `Scheme`.
-            Left out, it is recognised from their geometry. Found landmarks are given in it, by default as "mesh".
-        labels : str, path or False, optional
-            The label table. By default it is the one in the folder, if there is one; `False` reads none.
-        max_side : int, optional
-            Shrink larger photos, with their landmarks, to this many pixels on the longer side.
+    Parameters
+    ----------
+    folder : str or path
+        The folder, or the name of a public set: "fgnet" or "london".
+    scheme : Scheme or str, optional
+        The order of the landmarks: "fgnet", "ibug68", "dlib70", "london", "mesh", "mesh478" or your own `Scheme`.
+        Left out, it is recognised from their geometry. Found landmarks are given in it, by default as "mesh".
+    labels : str, path or False, optional
+        The label table. By default it is the one in the folder, if there is one; `False` reads none.
+    max_side : int, optional
+        Shrink larger photos, with their landmarks, to this many pixels on the longer side.
 
-        Returns
-        -------
-        list of Face
-            One for each photo, upright, in the natural order of their names.
+    Returns
+    -------
+    list of Face
+        One for each photo, upright, in the natural order of their names.
 
-        Examples
-        --------
-        >>> from collections.abc import Iterable
-    from pathlib import Path
-        >>> from PIL import Image
-        >>> from dslvm_nb import Head, head_face, read_faces, write_landmarks
-        >>> Path("people").mkdir()
-        >>> ann = head_face(Head())
-        >>> Image.fromarray((255 * ann.image).astype("uint8")).save("people/ann.png")
-        >>> write_landmarks("people/ann.pts", ann.landmarks)
-        >>> _ = Path("people/labels.csv").write_text("name,age\\nann,31")
-        >>> (face,) = read_faces("people")
-        >>> face.name, face.scheme.name, face.labels
-        ('ann', 'fgnet', {'age': 31.0})
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from PIL import Image
+    >>> from dslvm_nb import Head, head_face, read_faces, write_landmarks
+    >>> Path("people").mkdir()
+    >>> ann = head_face(Head())
+    >>> Image.fromarray((255 * ann.image).astype("uint8")).save("people/ann.png")
+    >>> write_landmarks("people/ann.pts", ann.landmarks)
+    >>> _ = Path("people/labels.csv").write_text("name,age\\nann,31")
+    >>> (face,) = read_faces("people")
+    >>> face.name, face.scheme.name, face.labels
+    ('ann', 'fgnet', {'age': 31.0})
     """
     scheme = None if scheme is None else as_scheme(scheme)
     max_side = None if max_side is None else check_count("max_side", max_side)
