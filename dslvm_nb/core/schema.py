@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 # %% ../../nbs/core/09_schema.ipynb #ea73cb39
-FORMAT, VERSION = "dslvm_nb", 4
+FORMAT, VERSION = "dslvm_nb", 5
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ _FACE_KINDS = {
     ),
     "Attributes": Kind("faces.attributes.Attributes", "scheme ratios functions columns categories"),
     "Canvas": Kind("faces.canvas.Canvas", "points core outline size unit"),
-    "Trend": Kind("faces.skin.Trend", "knots pictures spreads creases covariance"),
+    "Trend": Kind("faces.skin.Trend", "knots pictures spreads creases grains covariance"),
     "Skin": Kind("faces.skin.Skin", "canvas picture spread spread_variance contrast trends"),
     "LabelModel": Kind("faces.estimate.LabelModel", "labels mapper residuals direction"),
     "LabelReader": Kind("faces.estimate.LabelReader", "model mean projection labels"),
