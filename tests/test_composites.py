@@ -82,6 +82,7 @@ def test_each_part_of_a_transform_stays_out_of_the_others(faces):
         (lambda a, b: ds.average([a, b], [1]), "one for each face"),
         (lambda a, b: ds.average([a, b], [2, -1]), "transform"),
         (lambda a, b: ds.average([a, replace(b, image=b.image * np.nan)]), "NaN"),
+        (lambda a, b: ds.average([a, replace(b, image=255 * b.image)]), "runs up to"),
         (lambda a, b: ds.average([a, ds.Face(b.image, b.landmarks[:40])]), "40 landmarks"),
         (lambda a, b: ds.morph(a, ds.Face(b.image, b.landmarks[:, ::-1])), "same order"),
         (lambda a, b: ds.morph(a, b, 1), "steps"),

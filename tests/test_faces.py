@@ -217,9 +217,9 @@ def test_three_categories_have_no_order(grouped):
         editor.edit(child, band=0.5)
 
 
-def test_a_wild_age_is_named_and_left_out(training, editor):
-    with pytest.warns(UserWarning, match="head001.*1987") as caught:
-        fitted = FaceEditor(**SMALL).fit([replace(training[0], labels={"age": 1987}), *training[1:]])
+def test_a_lone_age_is_named_and_left_out(training, editor):
+    with pytest.warns(UserWarning, match="head001.*130") as caught:
+        fitted = FaceEditor(**SMALL).fit([replace(training[0], labels={"age": 130}), *training[1:]])
     assert len(caught) == 1 and fitted.ranges_["age"][1] <= editor.ranges_["age"][1]
 
 

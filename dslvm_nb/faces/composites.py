@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BLACK_LIFT', 'GRAIN_LIFT', 'MAX_AMOUNT', 'blend', 'shares_of', 'average', 'morph', 'log_step', 'transformed',
-           'transform', 'eyes_of', 'with_eyes_at', 'align']
+           'transform', 'with_eyes_at', 'align']
 
 # %% ../../nbs/faces/21_composites.ipynb #19afddc5
 from collections.abc import Iterable
@@ -29,6 +29,7 @@ from dslvm_nb.faces.framing import (
 )
 from .head_matte import head_shares
 from .morph_frames import morph_frames
+from .search import eyes_of
 from .texture import is_colour
 from ..pictures.grain import bands_for, grain, set_grain
 from ..pictures.warp import warp_picture
@@ -189,16 +190,10 @@ def transform(
         result.image = grey if face.image.ndim == 2 else cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     return result
 
-# %% ../../nbs/faces/21_composites.ipynb #5582f174
-def eyes_of(face: Face, landmarks: Array) -> Array:
-    "The two eye centres among `landmarks`, which are in the order of this face's."
-    scheme = face.scheme or scheme_of([face])
-    return np.array([scheme.point(landmarks, name) for name in ("left_eye", "right_eye")])
-
-
+# %% ../../nbs/faces/21_composites.ipynb #19dce4f3
 def with_eyes_at(face: Face, eyes: Array, size: tuple[int, ...]) -> Face:
     "The photo turned, scaled and shifted on a canvas of `size`, so that its eyes lie at `eyes`."
-    landmarks = fit_pose(eyes_of(face, face.landmarks), eyes).apply(face.landmarks)
+    landmarks = fit_pose(eyes_of(face.landmarks, face.scheme or scheme_of([face])), eyes).apply(face.landmarks)
     image = warp_picture(face.image, face.landmarks, landmarks, size, sharp=True)
     return replace(face, image=image.clip(0, 1, out=image), landmarks=landmarks)
 
@@ -235,7 +230,7 @@ def align(faces: Iterable[Face], size: tuple[int, int] | None = None, eyes: Arra
     canvas = usual_size(faces) if size is None else tuple(check_count("Each side of size", n, 2) for n in size)
     check_memory(12 * len(faces) * canvas[0] * canvas[1], f"Aligning {len(faces)} photos", "Give a smaller size=")
     if eyes is None:
-        pairs = np.array([eyes_of(face, on_canvas(face, canvas)) for face in faces])
+        pairs = np.array([eyes_of(on_canvas(face, canvas), face.scheme or scheme_of([face])) for face in faces])
         half = np.linalg.norm(pairs[:, 1] - pairs[:, 0], axis=1).mean() / 2
         eyes = pairs.mean(axis=(0, 1)) + [[-half, 0], [half, 0]]
     places = as_numbers("eyes", eyes).astype(float)

@@ -38,29 +38,20 @@ from dslvm_nb.faces.canvas import (
 )
 from .skin import Skin, Trend, hats
 from .texture import is_colour
-from ..pictures.warp import warp_picture
+from ..pictures.warp import remap, source_maps, warp_picture
 
 # %% ../../nbs/faces/15_repaint.ipynb #6115a613
 class Patch(NamedTuple):
-    "A `box` of a photo, the `picture` of it at the scale of the `canvas`, and the face's `landmarks` in the photo."
+    "A `box` of a photo, the `picture` of it at the scale of the `canvas`, and where its pixels are `on_canvas`."
 
     canvas: Canvas
     box: Array
-    corner: Array
     picture: Array
-    landmarks: Array
+    on_canvas: Array
 
-    def place(self, points: Array) -> Array:
-        "Where points of the photo lie in the picture."
-        placed: Array = (points - self.corner + 0.5) * self.picture.shape[1::-1] / self.box.shape[1::-1] - 0.5
-        return placed
-
-    def lay(self, image: Array, points: Array | None = None) -> Array:
-        "Lay on the face an `image` that has its landmarks at `points`, or else that covers the canvas."
-        if points is None:
-            points = (self.canvas.points + 0.5) * image.shape[1::-1] / self.canvas.size[::-1] - 0.5
-        source, target = self.canvas.mesh(points), self.canvas.mesh(self.place(self.landmarks))
-        return np.atleast_3d(warp_picture(image, source, target, self.picture.shape, sharp=True))
+    def lay(self, image: Array) -> Array:
+        "Lay on the face an `image` `(h, w, channels)` that covers the canvas, at any resolution."
+        return remap(resized(image.astype(np.float32), self.canvas.size), self.on_canvas, sharp=True)
 
 # %% ../../nbs/faces/15_repaint.ipynb #f49d92c4
 PATCH_MARGIN = 0.1  # of the outline's size
@@ -75,7 +66,9 @@ def patch_of(canvas: Canvas, photo: Array, landmarks: Array) -> Patch:
     high = np.clip(outline.max(0) + margin, low + 2, last).astype(int)
     box = np.atleast_3d(photo)[low[1] : high[1], low[0] : high[0]]
     picture = resized(box, np.ceil(scale * (high - low)[::-1]).astype(int).clip(2).tolist())
-    return Patch(canvas, box, low, picture if is_colour(picture) else picture[..., :1], landmarks)
+    placed = (landmarks - low + 0.5) * picture.shape[1::-1] / box.shape[1::-1] - 0.5
+    maps = source_maps(canvas.mesh(canvas.points), canvas.mesh(placed), picture.shape)
+    return Patch(canvas, box, picture if is_colour(picture) else picture[..., :1], np.vstack([at for _, at in maps]))
 
 # %% ../../nbs/faces/15_repaint.ipynb #17e8703b
 STRIP_ROWS = 32
@@ -259,7 +252,8 @@ def repaint_from_code(photo: Array, face: Face, after: Array, model: AppearanceM
     core = patch.lay(patch.canvas.masks[..., [1, 1]]).clip(0, 1)  # the code knows nothing of the forehead
     reading = read_skin(patch.picture, core, patch.canvas.unit)
     texture = (step.astype(np.float32) @ model.texture_modes_).reshape(model.channels_, -1).T
-    added = read_texture(frame, face, model.channels_)[1] * patch.lay(texture.take(frame.nearest, 0), frame.points)
+    on_canvas = warp_picture(texture.take(frame.nearest, 0), frame.points, patch.canvas.points, patch.canvas.size)
+    added = read_texture(frame, face, model.channels_)[1] * patch.lay(on_canvas)
     lifted = patch.picture.clip(0) + LIFT * reading.level
     ratio = like(reading, added) / (lifted if model.channels_ == 3 else brightness(lifted))
     paint(patch, reading, np.log((1 + ratio).clip(LIFT)))

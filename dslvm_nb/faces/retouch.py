@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ANCHORS', 'MOST_ASYMMETRY', 'FLIP', 'NEIGHBOURHOOD', 'NEGLIGIBLE', 'LEAST_SHARE', 'CLOSING_POWER', 'SLACK',
            'MOST_GROWTH', 'EASING_ROUNDS', 'MOST_STRETCH', 'BORDER_POINTS', 'STILL', 'LARGE_FACE', 'steadied', 'twins',
-           'evened', 'neighbours', 'bounds', 'moved', 'kept_in_view', 'mesh_for', 'moving_box', 'reshape']
+           'evened', 'neighbours', 'bounds', 'moved', 'kept_in_view', 'border_of', 'mesh_for', 'moving_box', 'reshape']
 
 # %% ../../nbs/faces/08_retouch.ipynb #93ae7d12
 import numpy as np
@@ -113,11 +113,16 @@ def kept_in_view(before: Array, after: Array, size: tuple[int, ...]) -> Array:
 BORDER_POINTS = 12  # on each side
 
 
+def border_of(size: tuple[int, ...], n: int = BORDER_POINTS) -> Array:
+    "Points round the border of a picture of `size`, with `n` on each side."
+    t = np.linspace(0, 1, n)
+    return np.asarray(np.subtract(size[1::-1], 1) * [(x, y) for x in t for y in t if {x, y} & {0, 1}])
+
+
 def mesh_for(before: Array, after: Array, size: tuple[int, ...]) -> tuple[Array, Array]:
     "The source and target points of the warp that moves the landmarks from `before` to `after`."
     source, target = with_surroundings(before, after)
-    last, t = np.subtract(size[1::-1], 1), np.linspace(0, 1, BORDER_POINTS)
-    border = last * np.unique([point for s in t for point in ((s, 0), (s, 1), (0, s), (1, s))], axis=0)
+    last, border = np.subtract(size[1::-1], 1), border_of(size)
     read_at = border + LinearNDInterpolator(target, source - target, fill_value=0)(border)
     on_face = np.isfinite(LinearNDInterpolator(after, after[:, 0])(border))
     beyond = (abs(read_at - read_at.clip(0, last)) > 0.5).any(1) & ~on_face
@@ -141,6 +146,8 @@ LARGE_FACE = 1000  # pixels
 def reshape(image: Array, before: Array, after: Array) -> Array:
     "The photo, as float32, with its landmarks moved from `before` to `after`."
     check_finite("The photo", image)
+    if np.array_equal(before, after):
+        return np.asarray(np.divide(image, white_level(image.dtype), dtype=np.float32, order="C"))
     source, target = mesh_for(before, after, image.shape)
     (left, top), (right, bottom) = moving_box(source, target, image.shape)
     photo = np.empty(image.shape, np.float32)

@@ -148,7 +148,7 @@ def shrunk(picture: Array, factor: int) -> Array:
 
 def well_inside(weight: Array, margin: float) -> Array:
     "A weight that is 1 far inside the region where `weight` is 1, and has fallen to 0 by its edge."
-    return np.asarray((3 * smooth(weight, margin) - 2).clip(0))
+    return np.asarray((1 - 3 * smooth(1 - weight, margin)).clip(0))
 
 
 def read_face(canvas: Canvas, face: Face, channels: int) -> tuple[Array, Array, Array]:

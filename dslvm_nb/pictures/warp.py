@@ -102,26 +102,27 @@ def covering(points: Array, moves: Array, size: tuple[int, ...]) -> tuple[Array,
 
 # %% ../../nbs/pictures/04_warp.ipynb #4c22d117
 def span_lines(source: Array, target: Array, size: tuple[int, ...]) -> tuple[Array, Array, Array]:
-    "For each span in reading order: its first pixel's flat index, and the intercept and slope `(S, 2)` of its source."
-    points, moves = covering(target, source - target, size)
+    "For each span in reading order: its first pixel's flat index, and its source's intercept and slope `(..., S, 2)`."
+    points, moves = covering(target, np.moveaxis(source - target, -2, 0).reshape(len(target), -1), size)
     y, a, b = spans(points[:, 1], triangulate(points), np.vstack([points[:, 0], moves.T]), size[0])
     first, last = np.ceil([np.minimum(a[0], b[0]), np.maximum(a[0], b[0])]).clip(0, size[1]).astype(np.intp)
     starts = y * size[1] + first
     (used,) = np.nonzero(last > first)
     used = used[starts[used].argsort()]
-    y, a, b = y[used], a[:, used], b[:, used]
+    y, a, b = y[used], a.take(used, 1), b.take(used, 1)
     slope = (b[1:] - a[1:]) / (b[0] - a[0])
     intercept = a[1:] - a[0] * slope
-    slope[0] += 1  # a pixel's source is its own place (x, y) plus its move
-    intercept[1] += y
-    return starts[used], intercept.T.astype(np.float32, order="C"), slope.T.astype(np.float32, order="C")
+    slope[0::2] += 1  # a pixel's source is its own place (x, y) plus its move
+    intercept[1::2] += y
+    lines = np.stack([intercept, slope]).reshape(2, *source.shape[:-2], 2, -1).mT.astype(np.float32, order="C")
+    return starts[used], lines[0], lines[1]
 
 # %% ../../nbs/pictures/04_warp.ipynb #9399b97b
 BAND_PIXELS = 2**16
 
 
 def source_maps(source: Array, target: Array, size: tuple[int, ...]) -> Iterator[tuple[slice, Array]]:
-    "Bands of rows of a picture of `size`, each with the `(rows, w, 2)` places that its pixels come from."
+    "Bands of rows of a picture of `size`, each with the `(..., rows, w, 2)` places that its pixels come from."
     (h, w), (starts, intercept, slope) = size[:2], span_lines(source, target, size)
     starts = np.append(starts, h * w)
     x, n_rows = np.arange(w, dtype=np.float32).repeat(2), max(BAND_PIXELS // w, 1)
@@ -129,10 +130,10 @@ def source_maps(source: Array, target: Array, size: tuple[int, ...]) -> Iterator
         rows = slice(top, min(top + n_rows, h))
         i, j = starts.searchsorted([rows.start * w, rows.stop * w])
         lengths = np.diff(starts[i : j + 1])
-        at = slope[i:j].repeat(lengths, axis=0).reshape(-1, 2 * w)
+        at = slope[..., i:j, :].repeat(lengths, axis=-2).reshape(-1, 2 * w)
         at *= x
-        at += intercept[i:j].repeat(lengths, axis=0).reshape(-1, 2 * w)
-        yield rows, at.reshape(-1, w, 2)
+        at += intercept[..., i:j, :].repeat(lengths, axis=-2).reshape(-1, 2 * w)
+        yield rows, at.reshape(*source.shape[:-2], -1, w, 2)
 
 # %% ../../nbs/pictures/04_warp.ipynb #a3aa1024
 def remappable(image: Array, source: Array, target: Array) -> tuple[Array, Array]:
