@@ -46,11 +46,11 @@ def frames(array: Any, *over: str, step: float | None = None) -> Part:
     return {"packed": packed, "step": step, "shape": array.shape, "over": over}
 
 
-def bitmap(image: Any, longest_side: int = LONGEST_SIDE) -> Part:
+def bitmap(image: Any, longest_side: int = LONGEST_SIDE, lossless: bool = False) -> Part:
     """An image, compressed, and shrunk if it is larger than a widget shows."""
     picture, buffer = Image.fromarray(to_pixels(image)), io.BytesIO()
     picture.thumbnail((longest_side, longest_side))
-    picture.save(buffer, "WEBP", quality=92, method=2)
+    picture.save(buffer, "WEBP", lossless=lossless, quality=92, method=2)
     return {"webp": base64.b64encode(buffer.getvalue()).decode()}
 
 # %% ../../nbs/explore/01_widget.ipynb #8f024da8

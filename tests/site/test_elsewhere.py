@@ -20,7 +20,7 @@ shown"""
 class Editor:
     title, picture, control, call = "The face editor", "After", "aspect ratio", "editor_widget"
     notebook, arguments, presses = "explore/04_editor_widget.ipynb", ["editor", "face"], 36
-    tolerance = 5  # grey levels; the script draws a preview
+    tolerance = 3  # grey levels; the script draws a preview
 
     @staticmethod
     def in_python(settings, editor, face):

@@ -104,7 +104,7 @@ def test_editor_matches_python(visit, root_url):
     assert np.array_equal(pixels(shown, "After"), pixels(shown, "Before"))
     press(shown, "aspect ratio", "Home")
     one = editor.edit(face, aspect_ratio=values(shown)["aspect_ratio"]).image
-    assert error(pixels(shown, "After"), one) < error(face.image, one) / 4  # the script draws a preview
+    assert error(pixels(shown, "After"), one) < min(3, error(face.image, one) / 4)  # the script draws a preview
     press(shown, "mouth width", "End")
     press(shown, "age", "End")
     several = editor.edit(face, **{name: values(shown)[name] for name in ("aspect_ratio", "mouth_width", "age")}).image
@@ -120,7 +120,7 @@ def test_explorer_matches_python_after_a_drag(visit, root_url):
         pad.drag_to(pad, source_position={"x": 20, "y": 20}, target_position={"x": 170, "y": 130})
     explorer.values = values(shown)
     expected = model.decode(explorer.point)[0]
-    assert error(pixels(shown, "Decoded"), expected) < 4 < 5 < error(before, expected)
+    assert error(pixels(shown, "Decoded"), expected) < 1.5 < 5 < error(before, expected)
     uncertainty = 100 * np.sqrt(model.decoders_[0].variance(explorer.point[None])[0])
     assert float(shown.get_by_role("meter").get_attribute("aria-valuenow")) == pytest.approx(uncertainty, abs=0.1)
 
