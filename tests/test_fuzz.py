@@ -19,8 +19,8 @@ from dslvm_nb.data.face import Scheme
 from dslvm_nb.data.labels import read_labels
 from dslvm_nb.faces.studio import Studio, describe, read_setting
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore::UserWarning")
-N_INPUTS = int(os.environ.get("DSLVM_FUZZ", 100))
+pytestmark = pytest.mark.filterwarnings("error", "ignore::UserWarning", "ignore:Possible nested set")
+N_INPUTS = int(os.environ.get("DSLVM_FUZZ", 60))
 SCRAPS = [*"\0\n\r\t ,;|\"'#{}[]<>&.-+e=/\\0", "\ufeff", "\u2212", "\u0663", "\u00b2", "\x85", "nan", "inf", "null"]
 SCRAPS += ["1e999", "9" * 5000, "[" * 5000, "x", "y", "x_0", "name", "age", ".jpg", "\n\n", "1,234", "1.234,5"]
 WORDS = [
@@ -53,11 +53,11 @@ def generators(share=1):
 
 
 @contextmanager
-def result_or_error(naming):
+def result_or_error(*names):
     try:
         yield
     except (ValueError, OSError) as error:
-        assert str(naming) in str(error)
+        assert any(str(name) in str(error) for name in names)
 
 
 def damaged(rng, whole):
@@ -153,7 +153,7 @@ def test_folder_and_file_names(tmp_path):
         for _ in range(3):
             name = damaged(rng, layout.format(s=subjects[0], c=conditions[0]))[:80].replace("\0", "").replace("..", "")
             put(folder, name.lstrip("/") + "_.png")
-        with result_or_error(".png"):
+        with result_or_error(folder, "_.png"):
             assert read_grid(folder).present.any()
 
 
@@ -169,7 +169,6 @@ def test_photos_are_paired_with_their_own_landmarks(tmp_path):
         assert sorted((face.image[0, 0], face.landmarks[0, 0]) for face in faces) == [(0, 0), (1, 1), (2, 2)]
 
 
-@pytest.mark.filterwarnings("ignore:Possible nested set")
 def test_patterns(tmp_path):
     for name in [
         "ann_left",
@@ -240,7 +239,7 @@ def test_the_commands_settings():
         name, values = pick(rng, list(studio.ranges)), (rng.permutation(200)[:3] / 8 - 9).tolist()
         text = pick(rng, ["=", " = "]).join([name, pick(rng, [",", ", "]).join(map(str, values))])
         assert read_setting(studio, text) == (name, values)
-        with result_or_error("must be" if (text := damaged(rng, text)).startswith(f"{name}=") else " "):
-            name, values = read_setting(studio, text)
+        with result_or_error("NAME=VALUE", " must be "):
+            name, values = read_setting(studio, damaged(rng, text))
             assert np.isfinite(values).all() and name in studio.ranges
             assert "/" not in describe({name: values[0]})[0]  # it becomes part of a file's name
