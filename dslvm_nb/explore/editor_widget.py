@@ -128,7 +128,8 @@ def editor_widget(editor: FaceEditor, face: Face) -> Widget:
                 *(unchanged if q == now[name] else frame_at(editor, face, mesh, now, name, q) for q in stops)
             )
             tracks.append({"name": name, "moves": frames(moves, name, step=0.01), "colours": colours})
-    photo, warp = bitmap(face.image), {"mesh": mesh.ravel().tolist(), "triangles": triangulate(mesh).tolist()}
+    photo = bitmap(face.image, lossless=True)  # lossy coding would blur its colours by more than the preview errs
+    warp = {"mesh": mesh.ravel().tolist(), "triangles": triangulate(mesh).tolist()}
     return Widget(
         "The face editor",
         "Move a slider; its mark shows this face's own value. A proportion changes alone, and a label carries the "

@@ -211,14 +211,15 @@ def kept_shares(change: Change, spread_variance: Array) -> Array:
     return np.asarray(np.exp(FADING_POWER * log_ratio.clip(max=0)))
 
 
-def own_detail(face: Comparison) -> Array:
+def own_detail(face: Comparison, unit: float) -> Array:
     "The three bands of a face's difference from the typical one."
     own, rest = face.detail[:3] - face.c * face.typical[:3], face.detail[3] - face.typical[3]
     own[2] += rest - median_in(face.core, rest)
+    own[2] *= smooth(face.core, SHADING_FADE * unit)
     return np.asarray(own)
 
 # %% ../../nbs/faces/15_repaint.ipynb #33f3cd9b
-CREASE_DEPTH, DEEPEST, GRAIN_STRENGTH = 35, 0.25, 1.5
+CREASE_DEPTH, DEEPEST, GRAIN_STRENGTH = 35, 0.25, 2
 CREASE_NOISE = 0.002  # what chance leaves in the crease map of a single face
 FEATURE_DETAIL = 2  # times the median, at which a place gets half of its wrinkles
 CREASE_TINT = np.array([0.8, 1.05, 1.2], np.float32)
@@ -240,7 +241,7 @@ def repaint(photo: Array, landmarks: Array, skin: Skin, change: Change, colour: 
     face = compare(patch, skin, change)
     a = by_band(patch.lay(kept_shares(change, skin.spread_variance) ** texture))
     typical = colour * typical_term(patch, face, change)
-    own = ((1 - a) * own_detail(face)).sum(0)
+    own = ((1 - a) * own_detail(face, skin.canvas.unit)).sum(0)
     wrinkles = texture * wrinkle_term(patch, face, change)
     paint(patch, face.reading, typical - own + wrinkles, fine_gain=a[0])
 

@@ -41,7 +41,8 @@ def limits_of(q: Array, is_label: bool) -> tuple[float, float]:
     if len(np.unique(q)) == 2:
         return low - PAST_TWO_VALUES * (high - low), high + PAST_TWO_VALUES * (high - low)
     least = low - PAST_RANGE * (high - low)
-    return max(least, 0.0) if low >= 0 else least, high + PAST_RANGE * (high - low)
+    has_floor = low >= 0 and np.mean(q == low) < 0.5
+    return max(least, 0.0) if has_floor else least, high + PAST_RANGE * (high - low)
 
 # %% ../../nbs/faces/16_requests.ipynb #af92c2db
 def within_limits(name: str, value: float, now: float | None, seen: Sequence[float], limits: Sequence[float]) -> float:

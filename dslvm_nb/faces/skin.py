@@ -274,7 +274,7 @@ def trend_of(knots: Array, fitted: Fitted, own: slice, grains: Array, canvas: Ca
     for picture, vectors in zip(fitted.pictures[0] + fitted.pictures[own], fitted.valleys[0] + fitted.valleys[own]):
         in_picture = valleys(resized(picture, canvas.size), canvas.unit)
         in_faces, in_picture = (combed(with_mirror_image(v, canvas), canvas.unit) for v in (vectors, in_picture))
-        creases.append(in_faces - in_picture)
+        creases.append((in_faces - in_picture).clip(0))
     pictures, spreads, lines, grains = (
         np.array(p, np.float16) for p in (fitted.pictures[own], spreads, creases, grains)
     )
