@@ -1,4 +1,4 @@
-// The face editor's panel. It is joined to the end of widget.js, and uses its helpers.
+// The face editor's panel. It is joined to the end of widget.js, and uses its helpers and the decoder panel's `cubicTaps`.
 
 const corners = (mesh, triangle) => triangle.flatMap((point) => [mesh[2 * point], mesh[2 * point + 1]]);
 
@@ -19,29 +19,17 @@ function locate(mesh, triangles, { width, height, owner, us, vs }) {
   });
 }
 
-const CUBIC = -0.75; // OpenCV's bicubic kernel, with which the editor reads between pixels
-
-// Fills in the four pixels round `x`, of 0 to `last`, and their weights.
-function cubicTaps(x, last, places, weights) {
-  const whole = Math.floor(x);
-  for (let k = 0; k < 4; k++) {
-    const d = Math.abs(whole + k - 1 - x);
-    places[k] = clamp(whole + k - 1, 0, last);
-    weights[k] = d < 1 ? ((CUBIC + 2) * d - CUBIC - 3) * d * d + 1 : CUBIC * (d - 1) * (d - 2) * (d - 2);
-  }
-}
-
 // Draws in `out` the picture `source`, read at the same place in its own triangles, whose corners are listed in `at`.
 function drawWarped(out, source, at, { width, height, owner, us, vs }) {
   const [columns, rows, across, down] = [new Int32Array(4), new Int32Array(4), new Float64Array(4), new Float64Array(4)];
   for (let pixel = 0; pixel < owner.length; pixel++) {
     const t = 6 * owner[pixel], u = us[pixel], v = vs[pixel];
-    cubicTaps(at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]), width - 1, columns, across);
-    cubicTaps(at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]), height - 1, rows, down);
+    cubicTaps(at[t] + u * (at[t + 2] - at[t]) + v * (at[t + 4] - at[t]), width, 4, across, columns);
+    cubicTaps(at[t + 1] + u * (at[t + 3] - at[t + 1]) + v * (at[t + 5] - at[t + 1]), height, 4 * width, down, rows);
     let red = 0, green = 0, blue = 0;
     for (let j = 0; j < 4; j++) {
       for (let k = 0; k < 4; k++) {
-        const i = 4 * (rows[j] * width + columns[k]), weight = down[j] * across[k];
+        const i = rows[j] + columns[k], weight = down[j] * across[k];
         (red += weight * source[i]), (green += weight * source[i + 1]), (blue += weight * source[i + 2]);
       }
     }
