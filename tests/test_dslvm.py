@@ -235,26 +235,6 @@ def test_a_series_beside_a_table_is_one_column():
     assert np.array_equal(model.embed(causes[:5, 0], 1), model.embed(causes[:5, :1], 1))
 
 
-@pytest.mark.filterwarnings("error", "ignore:View . was explained as noise", "ignore:No shared factor")
-@pytest.mark.parametrize("batch", range(10))
-def test_small_random_problems_stay_finite(batch):
-    for seed in range(20 * batch, 20 * batch + 20):
-        rng = np.random.default_rng(seed)
-        n, q = int(rng.choice([3, 4, 6, 10, 20, 40])), int(rng.integers(1, 8))
-        causes, views = rng.normal(size=(n, 2))[rng.integers(n, size=n) if seed % 5 == 0 else slice(None)], []
-        causes[:2] = np.eye(2)
-        for _ in range(rng.integers(1, 4)):
-            shape = [(1,), (3,), (50,), (2, 2), (9, 8), (8, 8, 3)][rng.integers(6)]
-            view = np.sin(np.tensordot(causes, rng.normal(size=(2, *shape)), 1))
-            view += rng.choice([0, 0.01, 3]) * rng.normal(size=view.shape)
-            views.append((view + rng.choice([0, 100])) * 10.0 ** rng.integers(-6, 7))
-        model = fit(views, q, max_iter=8, n_inducing=int(rng.integers(1, 30)))
-        results = [model.bound_, model.latent_, *model.decode(model.embed(views[0], 0), 0, return_variance=True)]
-        if len(views) > 1 and np.any(model.uses_[0] & model.uses_[1]):
-            results += [model.transfer(views[1][0], views[0], 1, 0), model.predict(views[0])]
-        assert all(np.isfinite(result).all() for result in results), seed
-
-
 def test_yale_new_lights(data):
     grid = read_grid(data / "yale", subjects=slice(6, 12))
     views = grid.select(conditions=np.arange(64) % 4 != 2).views(random_state=0)

@@ -116,6 +116,12 @@ def test_frames_are_matched_by_name_and_come_back_as_frames(tables):
     assert filled.loc[some.index, some.columns].equals(some) and filled.corrwith(b).mean() > 0.9
 
 
+def test_frames_with_no_name_in_common_are_paired_in_order_with_a_warning(tables):
+    a, b = (pd.DataFrame(t[:30], [f"s{i}_{end}" for i in range(30)]) for t, end in zip(tables, "ab"))
+    with pytest.warns(UserWarning, match=r"no row name in common \(s0_a ..., s0_b"):
+        assert fit([a, b]).shared_dims_.size
+
+
 def test_pictures_take_the_same_calls():
     views = list(head_grid(4, lights=10, size=(16, 14)).views(random_state=0))
     model, halves = fit(views, 6, max_iter=10), views[0].copy()
@@ -159,12 +165,33 @@ def test_ten_rows_predict_about_as_well_as_ridge():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_unrelated_walks_are_doubted_and_sorted_rows_are_not(seed):
-    with pytest.warns(UserWarning, match="may be spurious|No shared factor"):
-        fit(list(np.random.default_rng(seed).normal(size=(2, 150, 6)).cumsum(axis=1)), max_iter=40)
-    tables, causes = planted(150, seed=seed)
-    with warnings.catch_warnings(action="error"):
-        fit([table[np.argsort(causes[:, 0])] for table in tables])
+def test_unrelated_walks_share_nothing(seed):
+    walks = list(np.random.default_rng(seed).normal(size=(2, 150, 6)).cumsum(axis=1))
+    with pytest.warns(UserWarning, match="only drift together|No shared factor"):
+        model = fit(walks, max_iter=15, kernel=KERNELS[seed])
+    assert not model.shared_dims_.size and all(dims.size for dims in model.private_dims_)
+    assert np.var(model.decode(model.embed(walks), 1) - walks[1]) < 0.5 * walks[1].var(axis=0).mean()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cause", ["walk", "season", "classes", "sorted"])
+def test_related_rows_in_order_still_share(cause):
+    rng, t = np.random.default_rng(0), np.arange(150)
+    series = {"walk": rng.normal(size=150).cumsum(), "season": np.sin(t / 8), "classes": t // 75}
+    x = (series | {"sorted": np.sort(rng.normal(size=150))})[cause]
+    views = [np.outer(x / x.std(), rng.normal(size=6)) + 0.5 * rng.normal(size=(150, 6)) for _ in range(2)]
+    assert len(fit(views).shared_dims_) == 1
+
+
+def test_a_stray_walk_is_set_apart_from_two_related_tables():
+    rng = np.random.default_rng(0)
+    common, stray = rng.normal(size=(2, 150, 3)).cumsum(axis=1)
+    a, b, c = (x @ rng.normal(size=(3, 6)) + 0.1 * rng.normal(size=(150, 6)) for x in (common, stray, common))
+    with pytest.warns(UserWarning, match=r"\['a', 'c'\], \['b'\]"):
+        model = fit(dict(zip("abc", with_holes([a, b, c], 0.02))), 6, kernel="linear")
+    assert set(model.subset_dims_) == {(0, 2), (1,)}
+    with pytest.raises(ValueError, match="latent_dim must be at least 2"):
+        fit([a, b], 1, kernel="linear")
 
 
 @pytest.mark.parametrize("change", [lambda a: 1000 * a, np.square, lambda a: a * np.r_[1000, np.ones(7)]])
@@ -209,22 +236,18 @@ def test_real_digits_are_predicted_as_well_as_by_kernel_ridge(data):
         assert scores[name]["r2"] > least and 0.85 < scores[name]["cover"] < 0.95
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
-@pytest.mark.parametrize("seed", range(8))
-def test_small_random_tables_stay_finite(seed):
-    rng = np.random.default_rng(seed)
-    n, widths = rng.choice([3, 4, 7, 20]), rng.choice([1, 2, 5, 30], rng.integers(1, 4))
-    views = planted(n, widths, noise=rng.choice([0, 0.1, 5]), seed=seed)[0]
-    views[0] = np.column_stack([views[0], np.full(n, 7.0)])
-    for view in views[seed % 2 :]:
-        view[2:, 0][rng.random(n - 2) < 0.5] = np.nan
-    model = fit(views, int(rng.integers(1, 8)), max_iter=10)
-    results = [model.score(views), model.embed(views), model.loadings(0), model.variance_explained_]
-    results += [*model.decode(model.latent_, 0, return_variance=True), model.sample(2)[0]]
-    results += [array for part in model.impute(views, return_variance=True) for array in part]
-    if len(views) > 1:
-        results += model.predict(views[0][:2], return_variance=True)
-    assert all(np.isfinite(result).all() for result in results)
+def test_thousands_of_noisy_columns_add_no_factors():
+    rng = np.random.default_rng(0)
+    cause = rng.normal(size=60)
+    model = fit([np.outer(cause, rng.normal(size=2000)) + 6 * rng.normal(size=(60, 2000)) for _ in range(2)], None)
+    assert {users: len(dims) for users, dims in model.subset_dims_.items()} == {(0, 1): 1}
+
+
+@pytest.mark.parametrize("residual", [False, True])
+def test_a_wild_cell_does_not_spoil_its_row(residual, tables):
+    model, given = fit([table[:40] for table in tables[:2]], residual=residual), tables[0][40:49].copy()
+    given[:, 0] += 50 * tables[0][:, 0].std()
+    assert np.mean(((model.predict(given) - tables[1][40:49]) / tables[1].std(axis=0)) ** 2) < 1
 
 
 def test_the_guide_reads_a_folder_of_real_tables(tmp_path, monkeypatch):

@@ -17,12 +17,10 @@ from sklearn.utils.validation import validate_data
 
 from ..core.arrays import Array, as_numbers
 from ..core.checks import RandomState, check_fitted
-from ..core.threads import one_blas_thread
 from dslvm_nb.latent.dslvm import (
     DSLVM,
     FOR_ROWS,
     MAX_EXACT_ROWS,
-    SMALL_MATRICES,
     asked_kernel,
     check_options,
     fill_holes,
@@ -40,8 +38,7 @@ def counterpart(model: LatentModel) -> DSLVM:
 
 
 def fit_counterpart(model: LatentModel, data: Data) -> None:
-    with one_blas_thread(len(data.arrays[0]) < SMALL_MATRICES):
-        fit, _ = fit_data(counterpart(model), data, asked_kernel(model, data))
+    fit, _ = fit_data(counterpart(model), data, asked_kernel(model, data))
     keep(model, fit, data)
 
 # %% ../../nbs/baselines/01_mrd.ipynb #3756f7e1

@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['MAX_EXACT_ROWS', 'MOSTLY_NOISE', 'USUAL_LATENT_DIM', 'MAX_LATENT_DIM', 'FOR_ROWS', 'FOR_GRIDS', 'MAX_GRID_SIDE',
-           'CURVED_OPTIONS', 'PAPER_DIVERSITY', 'MAX_INDUCING', 'SMALL_MATRICES', 'is_wide', 'warn_of_noise',
+           'CURVED_OPTIONS', 'SMALL_MATRICES', 'PAPER_DIVERSITY', 'MAX_INDUCING', 'is_wide', 'warn_of_noise',
            'fit_rows', 'look_for_grid', 'grid_room', 'training_options', 'fit_as_grid', 'fit_as_rows', 'fit_as_linear',
-           'fill_holes', 'asked_kernel', 'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
+           'fill_holes', 'asked_kernel', 'fit_together', 'fit_data', 'DSLVM', 'check_options', 'check_rows_size']
 
 # %% ../../nbs/latent/09_dslvm.ipynb #44b87d10
 import warnings
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from inspect import signature
 from typing import Any, Self
@@ -31,6 +32,7 @@ from .linear import Table, fit_factors, linear_process, widen
 from .model import Fit, SharedModel, keep
 from .moving import with_motion
 from .objective import Start, Training, segment
+from .row_order import separate_drifting
 from .start import first_copies, named_start, pca_start, shared_start, subject_room
 from .views import Axes
 from ..ties.discovery import MAX_SEARCHED_ROWS, Ties, discover
@@ -45,9 +47,9 @@ def is_wide(axes: Axes) -> bool:
     return axes.view.is_image or axes.view.origin.size > len(axes.factor)
 
 
-def warn_of_noise(v: int) -> None:
+def warn_of_noise(v: int, stacklevel: int) -> None:
     message = f"View {v} was explained as noise alone. It may have no structure, or other views may fill latent_dim."
-    warnings.warn(message, stacklevel=7)
+    warnings.warn(message, stacklevel=stacklevel)
 
 # %% ../../nbs/latent/09_dslvm.ipynb #7a5c1520
 def fit_rows(
@@ -68,8 +70,8 @@ def fit_rows(
             decoders.append(Decoder.of(exact_process(axes, mu, fitted.alpha * shared, fitted.alpha * private)))
         else:
             decoders.append(Decoder.of(sparse_process(axes, mu, optimum.S, fitted, shared, private)))
-        if not used.any() or (axes.view.is_image and fitted.noise > MOSTLY_NOISE):
-            warn_of_noise(v)
+        if used.any() and axes.view.is_image and fitted.noise > MOSTLY_NOISE:
+            warn_of_noise(v, stacklevel=8)
     if decoder == "auto":
         decoders = list(map(with_motion, decoders))
     return Fit(decoders, mu, optimum.S + np.zeros(mu.shape), optimum.relevance, optimum.result, training.kernel)
@@ -169,9 +171,9 @@ def fill_holes(data: Data, q: int, max_iter: int, progress: bool) -> tuple[Data,
     """The data with the linear model's guesses in any holes, and that model if it was needed."""
     if not (holes := data.holes):
         return data, None
-    tables, arrays, views = [v for v, view in enumerate(data.views) if not view.is_image], [*data.arrays], [*data.views]
-    only_tables = replace(data, arrays=[arrays[v] for v in tables], views=[views[v] for v in tables])
-    fit = fit_as_linear(only_tables, q, max_iter, progress)
+    tables = [v for v, view in enumerate(data.views) if not view.is_image]
+    fit = fit_as_linear(data.only(tables), q, max_iter, progress)
+    arrays, views = list(data.arrays), list(data.views)
     for v, mask in holes.items():
         arrays[v] = np.where(mask, fit.decoders[tables.index(v)].render(fit.latent), arrays[v])
         views[v] = replace(views[v], origin=arrays[v].mean(axis=0))
@@ -201,25 +203,39 @@ def asked_kernel(model: Any, data: Data) -> str:
         raise ValueError(f"kernel={model.kernel!r} is for tables without subjects or conditions. Leave it out.")
     return "rbf" if model.kernel == "auto" and (changed or not is_plain) else str(model.kernel)
 
-# %% ../../nbs/latent/09_dslvm.ipynb #c854295d
-def fit_data(model: "DSLVM", given: Data, kernel: str = "rbf") -> tuple[Fit, Ties]:
-    """What a model with these options learns from the data, and the ties that it used."""
-    rng, q, ties, views = as_generator(model.random_state), model.latent_dim or USUAL_LATENT_DIM, given.ties, []
+# %% ../../nbs/latent/09_dslvm.ipynb #88ee7cb1
+def fit_together(model: "DSLVM", given: Data, kernel: str) -> tuple[Fit, Ties]:
+    """The fit in which any views may share a dimension, and the ties that it used."""
+    rng, q, ties = as_generator(model.random_state), model.latent_dim or USUAL_LATENT_DIM, given.ties
     max_iter = model.max_iter or FOR_ROWS.max_iter
     data, linear = fill_holes(given, q, max_iter, model.progress)
-    if kernel != "linear" and not ties.is_grid:
-        views = data.axes()
-        if model.tie and q > len(views) and "linear" not in kernel and not linear:
-            ties = look_for_grid(views, data, rng)
+    views = [] if kernel == "linear" or ties.is_grid else data.axes()
+    if views and model.tie and q > len(views) and kernel != "linear+rbf" and not linear:
+        ties = look_for_grid(views, data, rng)
     if kernel == "auto":
         kernel = choose_kernel([axes.factor for axes in views], q) if ties.is_empty else "rbf"
-
     if kernel == "linear":
-        linear = linear or fit_as_linear(data, q, max_iter, model.progress)
-        for v in np.flatnonzero([not np.any(decoder.shared + decoder.private) for decoder in linear.decoders]):
-            warn_of_noise(int(v))
-        return linear, ties
+        return linear or fit_as_linear(data, q, max_iter, model.progress), ties
     fit = fit_as_grid(model, data, ties) or fit_as_rows(model, views or data.axes(), ties, rng, kernel, given.holes)
+    return fit, ties
+
+# %% ../../nbs/latent/09_dslvm.ipynb #ae087761
+SMALL_MATRICES = 2000  # rows; below this, a second BLAS thread costs more than it saves
+
+
+def fit_data(model: "DSLVM", data: Data, kernel: str = "rbf") -> tuple[Fit, Ties]:
+    """What a model with these options learns from the data, and the ties that it used."""
+
+    def fit_part(part: Data, q: int) -> Fit:
+        return fit_together(copy(model).set_params(latent_dim=q, tie=False), part, fit.kernel)[0]
+
+    with one_blas_thread(data.ties.is_grid or len(data.arrays[0]) < SMALL_MATRICES):
+        fit, ties = fit_together(model, data, kernel)
+        if data.is_tabular and ties.is_empty and model.start == "shared" and not fit.result.interrupted:
+            fit = separate_drifting(fit, data, fit_part)
+    for v, decoder in enumerate(fit.decoders):
+        if not np.any(decoder.shared + decoder.private):
+            warn_of_noise(v, stacklevel=5)
     return fit, ties
 
 # %% ../../nbs/latent/09_dslvm.ipynb #1e3d15b7
@@ -371,11 +387,9 @@ class DSLVM(SharedModel):
         'pca'
         """
         printed = {"diversity_on": "latent", "diversity_form": "printed"} if options.get("diversity") != 0 else {}
-        plain = {"start": "pca", "tie": False, "max_columns": None, "row_variances": True, "decoder": "sparse"}
-        return cls(
-            latent_dim,
-            **{**printed, **plain, "kernel": "rbf", "residual": False, "diversity": PAPER_DIVERSITY, **options},
-        )
+        plain: dict[str, Any] = {"start": "pca", "tie": False, "max_columns": None, "row_variances": True}
+        plain |= {"decoder": "sparse", "kernel": "rbf", "residual": False, "diversity": PAPER_DIVERSITY}
+        return cls(latent_dim, **{**printed, **plain, **options})
 
     def fit(
         self,
@@ -407,8 +421,7 @@ class DSLVM(SharedModel):
         """
         check_options(self, y)
         data = read_data(views, subjects, conditions, use_names=self.tie)
-        with one_blas_thread(data.ties.is_grid or len(data.arrays[0]) < SMALL_MATRICES):
-            fit, ties = fit_data(self, data, asked_kernel(self, data))
+        fit, ties = fit_data(self, data, asked_kernel(self, data))
         keep(self, fit, data)
         self.subjects_ = [found if given is None else given for found, given in zip(ties.subjects, data.subjects)]
         self.conditions_ = ties.conditions if data.conditions is None else data.conditions
@@ -421,9 +434,8 @@ class DSLVM(SharedModel):
         tied += [] if self.conditions_ is None else [f"{len(set(self.conditions_))} conditions"]
         return super()._summary() | {"tied": ", ".join(tied) or "nothing"}
 
-# %% ../../nbs/latent/09_dslvm.ipynb #9e7ba9c3
+# %% ../../nbs/latent/09_dslvm.ipynb #36ec1c2e
 MAX_INDUCING = 1000
-SMALL_MATRICES = 500  # rows; below this, a second BLAS thread costs more than it saves
 
 
 def check_options(model: DSLVM, y: None) -> None:

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import reduce
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,12 @@ def align_frames(views: Sequence[Any]) -> list[Any]:
         return list(views)
     every = reduce(lambda first, second: first.append(second), names).unique()
     if len(every) == sum(each.nunique() for each in names):
+        firsts = ", ".join(f"{each[0]} ..." for each in names if len(each))
+        warnings.warn(
+            f"The frames have no row name in common ({firsts}), so their rows are paired in order. "
+            "Rename them to match, or call reset_index(drop=True).",
+            stacklevel=2,
+        )
         return list(views)
     if len(names) < len(views) or any(each.has_duplicates for each in names):
         raise ValueError(
@@ -68,7 +75,9 @@ def align_frames(views: Sequence[Any]) -> list[Any]:
 # %% ../../nbs/latent/10_inputs.ipynb #e0a953d5
 def check_views(views: Any) -> list[Array]:
     """The views as arrays, with tables as floats, or an error that says what is wrong with them."""
-    if not isinstance(views, Sequence) or isinstance(views, str) or not 1 <= len(views) <= MAX_VIEWS:
+    if isinstance(views, str | PathLike):
+        raise ValueError(f"fit takes data, not a path. For a folder of photos, call fit(read_grid({str(views)!r})).")
+    if not isinstance(views, Sequence) or not 1 <= len(views) <= MAX_VIEWS:
         found = f"one array of shape {views.shape}" if hasattr(views, "shape") else f"{views!r:.60}"
         raise ValueError(
             f"fit takes a list of 1 to {MAX_VIEWS} views, not {found}. "
@@ -157,6 +166,11 @@ class Data:
         """A mask of the missing cells of each table that has some."""
         masks = {v: np.isnan(array) for v, array in enumerate(self.arrays) if array.ndim == 2}
         return {v: mask for v, mask in masks.items() if mask.any()}
+
+    def only(self, numbers: Sequence[int] | Array) -> "Data":
+        """Some of the views, without names or ties."""
+        arrays, views = [self.arrays[v] for v in numbers], [self.views[v] for v in numbers]
+        return Data(arrays, views, [None] * len(views), None, Ties([None] * len(views), None))
 
     def axes(self) -> list[Axes]:
         """The axes of each view as a whole."""
@@ -266,7 +280,9 @@ def as_rows(view: View, images: Any, name: str = "images", may_be_empty: bool = 
     """One image or several, shaped or flat, as (k, p) rows. Images keep their type. NaN marks a missing value."""
     array, p = as_numbers(name, images), view.origin.size
     array = array[:, None] if p == array.ndim == 1 else array
-    if not array.size or not (view.shape in (array.shape, array.shape[1:]) or (p,) in (array.shape, array.shape[1:])):
+    if not array.size:
+        raise ValueError(f"{name} has shape {array.shape}, so it is empty. Give rows of shape {view.shape}.")
+    if not {view.shape, (p,)} & {array.shape, array.shape[1:]}:
         raise ValueError(f"{name} has shape {array.shape}, but each row of the view has shape {view.shape}.")
     names = column_names(images)
     if array.ndim == 1 and is_frame(images) and set(view.names) & set(labels := list(map(str, images.index))):
@@ -274,7 +290,8 @@ def as_rows(view: View, images: Any, name: str = "images", may_be_empty: bool = 
     if view.names and names and names != view.names:
         if sorted(names) != sorted(set(view.names)):
             raise ValueError(f"{name} has the columns {names}, but the view has {view.names}.")
-        array = array[:, [names.index(column) for column in view.names]]
+        position = {column: d for d, column in enumerate(names)}
+        array = array[:, [position[column] for column in view.names]]
     check_finite(name, array, allow_nan=True)
     rows: Array = array.reshape(-1, p) if view.is_image else array.reshape(-1, p).astype(float)
     if not may_be_empty and array.dtype.kind == "f" and (empty := np.flatnonzero(np.isnan(rows).all(axis=1))).size:

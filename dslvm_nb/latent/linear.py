@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PRIOR_ROWS', 'TURN_STEPS', 'FIRST_TURN', 'DEAD', 'ANCHORS', 'Table', 'Weights', 'best_weights', 'weight_moments',
-           'best_points', 'turn_loss', 'turn', 'Factors', 'improve', 'first_factors', 'fit_factors', 'LinearProcess',
-           'linear_uses', 'widen', 'linear_process']
+           'best_points', 'turn_loss', 'turn', 'Factors', 'improve', 'prune', 'first_factors', 'fit_factors',
+           'LinearProcess', 'linear_uses', 'widen', 'linear_process']
 
 # %% ../../nbs/latent/11_linear.ipynb #23a9a257
 from collections.abc import Sequence
@@ -22,7 +22,8 @@ from ..core.interrupts import stop_early
 from ..core.optimise import Result, progress_bar
 from ..core.pca import principal_components
 from ..core.rows import sample_rows
-from .decoder import Kernel, Process
+from ..core.threads import one_blas_thread
+from .decoder import Kernel, Process, take_dims
 from .objective import DELTA, FIRST_S, NOISE_FLOOR, TOLERANCE
 from .views import Axes, View
 
@@ -35,7 +36,9 @@ class Table(NamedTuple):
     def of(cls, view: View, array: Array) -> "Table":
         Y = view.standardise(array)[:, view.gain > 0] * np.sqrt(view.n_columns)
         known = ~np.isnan(Y)
-        return cls(np.nan_to_num(Y), (known[:, :1] if np.all(known == known[:, :1]) else known).astype(float))
+        if np.all(known == known[:, :1]):
+            known = known[:, :1]
+        return cls(np.nan_to_num(Y), known.astype(float))
 
 # %% ../../nbs/latent/11_linear.ipynb #a27cb11a
 PRIOR_ROWS = 3
@@ -57,14 +60,16 @@ def best_weights(table: Table, mu: Array, S: Array, gamma: Array) -> Weights:
     mean = (C @ b[:, :, None])[..., 0]
     errors, counts = np.sum(Y**2, axis=0) - np.vecdot(mean, b), np.maximum(known.sum(axis=0) - 1, 1)
     noise = (errors + PRIOR_ROWS * errors.mean() / counts.mean()) / (counts + PRIOR_ROWS) + NOISE_FLOOR
-    volume = np.linalg.slogdet(precision)[1] + np.log(gamma).sum()
+    volume = 2 * np.log(np.linalg.cholesky(precision).diagonal(axis1=1, axis2=2)).sum(axis=1) + np.log(gamma).sum()
     return Weights(mean, C, noise, -np.sum(counts * np.log(2 * np.pi * noise) + errors / noise + volume) / 2)
 
 # %% ../../nbs/latent/11_linear.ipynb #27a53b87
 def weight_moments(weights: Weights) -> Array:
     """B_d for each column, or their sum if the columns have the same holes."""
     u = weights.mean / np.sqrt(weights.noise)[:, None]
-    return np.asarray(weights.C + u[:, :, None] * u[:, None] if len(weights.C) > 1 else len(u) * weights.C + u.T @ u)
+    if len(weights.C) == 1:
+        return np.asarray(len(u) * weights.C + u.T @ u)
+    return np.asarray(weights.C + u[:, :, None] * u[:, None])
 
 
 def best_points(tables: Sequence[Table], weights: Sequence[Weights], B: Sequence[Array]) -> tuple[Array, Array]:
@@ -126,6 +131,11 @@ class Factors:
         kl = (squares - np.linalg.slogdet(self.S)[1].sum() - self.mu.size) / 2
         return float(sum(weights.bound for weights in self.weights) - kl)
 
+    @property
+    def effects(self) -> Array:
+        """The share of each view's variance that each dimension explains, as (views, q)."""
+        return np.asarray(np.array([np.mean(each.mean**2, axis=0) for each in self.weights]) * self.mu.var(axis=0))
+
 
 def improve(tables: Sequence[Table], fit: Factors) -> Factors:
     """One round: the points, the turn, and the weights."""
@@ -134,6 +144,17 @@ def improve(tables: Sequence[Table], fit: Factors) -> Factors:
     mu, S, gamma = turn(*best_points(tables, fit.weights, B), means, p)
     alive = mu.var(axis=0) >= min(DEAD, mu.var(axis=0).max())
     return Factors.at(tables, mu[:, alive], S[:, alive][:, :, alive], gamma[:, alive])
+
+# %% ../../nbs/latent/11_linear.ipynb #bb22c752
+def prune(tables: Sequence[Table], fit: Factors) -> Factors:
+    """`fit` without those of its weakest dimensions that cost the bound more than they bring."""
+    while fit.mu.shape[1] > 1:
+        rest = np.argsort(fit.effects.sum(axis=0))[:0:-1]
+        smaller = improve(tables, Factors.at(tables, fit.mu[:, rest], fit.S[:, rest][:, :, rest], fit.gamma[:, rest]))
+        if smaller.bound < fit.bound:
+            break
+        fit = smaller
+    return fit
 
 # %% ../../nbs/latent/11_linear.ipynb #d094ae5f
 def first_factors(tables: Sequence[Table], q: int) -> Factors:
@@ -149,11 +170,13 @@ def fit_factors(tables: Sequence[Table], q: int, max_iter: int, progress: bool =
     """Maximise the bound, with up to `q` dimensions."""
     fit, cells = first_factors(tables, q), sum(table.known.mean() * table.Y.size for table in tables)
     history, converged, interrupted = [fit.bound], False, True
-    with stop_early(), progress_bar(max_iter, progress and "Linear factors") as bar:
+    with stop_early(), one_blas_thread(), progress_bar(max_iter, progress and "Linear factors") as bar:
         while len(history) <= max_iter and not converged:
             fit = improve(tables, fit)
+            if abs(fit.bound - history[-1]) < TOLERANCE * cells:
+                fit, settled = prune(tables, fit), fit
+                converged = fit is settled
             history.append(fit.bound)
-            converged = bool(abs(history[-1] - history[-2]) < TOLERANCE * cells)
             bar.update()
         interrupted = False
     return fit, Result({}, fit.bound, len(history), interrupted, converged, np.array(history))
@@ -171,14 +194,14 @@ class LinearProcess(Process):
         return np.asarray(self.column_noise * self.axes.view.spread**2 / self.noise)
 
     def reordered(self, order: Array) -> "LinearProcess":
-        return replace(super().reordered(order), doubt=self.doubt[np.ix_(order, order)])
+        return replace(super().reordered(order), doubt=take_dims(take_dims(self.doubt, order).T, order))
 
 
 def linear_uses(fit: Factors) -> Array:
     """Which view uses which dimension, as (views, q) booleans."""
-    effect = np.array([np.mean(weights.mean**2, axis=0) for weights in fit.weights]) * fit.mu.var(axis=0)
-    least = np.array([[min(DELTA, weights.noise.mean())] for weights in fit.weights])
-    return np.asarray(((effect > least) | (effect > effect.max(axis=0) / 2)) & (fit.mu.var(axis=0) > DEAD))
+    effects, least = fit.effects, np.array([[min(DELTA, weights.noise.mean())] for weights in fit.weights])
+    matters = (effects > least) | (effects > effects.max(axis=0) / 2)
+    return np.asarray(matters & (fit.mu.var(axis=0) > DEAD))
 
 # %% ../../nbs/latent/11_linear.ipynb #565a373a
 ANCHORS = 50  # a linear process needs none, but morphs and plots take them for a sample of the rows
@@ -200,9 +223,17 @@ def linear_process(view: View, fit: Factors, v: int, q: int) -> LinearProcess:
     gamma, is_shared = fit.gamma[v] * uses[v], uses.sum(axis=0) > 1
     kernel = Kernel(widen(gamma * is_shared, q), widen(gamma * ~is_shared, q), np.zeros(q), 0.0, 0.0, 0.0)
     anchors, axes = mu[sample_rows(len(mu), ANCHORS)], Axes(view, mu @ slopes.T, np.eye(len(basis)), basis)
-    flat, error = np.zeros((len(anchors), len(basis))), float(weights.noise.mean())
+    error = float(weights.noise.mean())
     return LinearProcess(
-        *(axes, kernel, anchors, flat, flat @ flat.T, error, error, flat[:0], 0.0, slopes.T),
+        axes,
+        kernel,
+        anchors,
+        weights=np.zeros((len(anchors), len(basis))),
+        reduction=np.zeros((len(anchors), len(anchors))),
+        noise=error,
+        typical_error=error,
+        standardised_residuals=np.zeros((0, len(basis))),
+        slopes=slopes.T,
         column_noise=noise,
         doubt=widen(widen(doubt, q).T, q),
     )

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['NEIGHBOURS', 'NARROWEST', 'WIDEST', 'COMPONENTS', 'CURVED_STEPS', 'Columns', 'prior_mixture', 'Tables', 'newton_step',
-           'Mixture', 'informed_dims', 'infer', 'embed_rows', 'log_density', 'equal_draws', 'guess_cells']
+           'Mixture', 'informed_dims', 'follow_centres', 'infer', 'embed_rows', 'log_density', 'equal_draws',
+           'guess_cells']
 
 # %% ../../nbs/latent/14_posterior.ipynb #3ad72e0f
 from collections.abc import Iterator, Sequence
@@ -31,7 +32,7 @@ class Columns:
         self.process, self.weights = process, process.axes.departure(process.weights) * scale
         self.slopes = np.zeros((q, len(scale))) if slopes is None else process.axes.departure(slopes) * scale
         self.is_linear, self.doubt = isinstance(process, LinearProcess), np.zeros((q, q))
-        self.noise = np.full(len(scale), process.typical_error + process.noise) / 2
+        self.noise = np.full(len(scale), min((process.typical_error + process.noise) / 2, 1))  # 1 is the whole variance
         if isinstance(process, LinearProcess):
             self.noise, self.doubt = np.where(scale > 0, process.column_noise, 1), process.doubt
 
@@ -39,12 +40,14 @@ class Columns:
         bumps = 0 if self.is_linear else self.process.kernel(X, self.process.anchors) @ self.weights
         return np.asarray(X @ self.slopes + bumps)
 
-    def jacobian(self, X: Array, dims: Array) -> Array:
+    def jacobian(self, X: Array, dims: Array, columns: Array | slice = slice(None)) -> Array:
         """The (k, d, p) derivatives along `dims`, which include the process's own; (1, d, p) if it is linear."""
+        slopes = self.slopes[:, columns][dims]
         if self.is_linear:
-            return self.slopes[None, dims]
-        J = np.tile(self.slopes[dims], (len(X), 1, 1))
-        J[:, np.isin(dims, self.process.dims)] += np.tensordot(kernel_gradient(self.process, X), self.weights, 1)
+            return slopes[None]
+        J = np.tile(slopes, (len(X), 1, 1))
+        bumps = np.tensordot(kernel_gradient(self.process, X), self.weights[:, columns], 1)
+        J[:, np.isin(dims, self.process.dims)] += bumps
         return J
 
 # %% ../../nbs/latent/14_posterior.ipynb #4ad94eab
@@ -63,7 +66,7 @@ def prior_mixture(processes: Sequence[Process], latent: Array) -> tuple[Array, A
     share = np.divide(reach / max(np.count_nonzero(alpha), 1), alpha, out=np.ones(q), where=alpha > 0)
     return centres * (alpha > 0), share.clip(NARROWEST**2, WIDEST**2)
 
-# %% ../../nbs/latent/14_posterior.ipynb #f5a7366f
+# %% ../../nbs/latent/14_posterior.ipynb #e2a0fc9d
 @dataclass(frozen=True, eq=False)
 class Tables:
     """The views of a fitted model, side by side."""
@@ -97,6 +100,17 @@ class Tables:
         views = [process.axes.view for process in self.processes]
         return np.concatenate([view.origin for view in views]), np.concatenate([view.spread for view in views])
 
+    @cached_property
+    def noise(self) -> Array:
+        return np.concatenate([view.noise for view in self.views])
+
+    def mean(self, X: Array) -> Array:
+        return np.hstack([view.mean(X) for view in self.views])
+
+    def split(self, values: Array) -> list[Array]:
+        """Each view's part of some (..., P) values."""
+        return np.split(values, np.cumsum([len(view.noise) for view in self.views[:-1]], dtype=int), axis=-1)
+
     def standardise(self, rows: Array) -> Array:
         """(k, P) rows in standard deviations. A constant column tells us nothing, so it counts as missing."""
         origin, spread = self.units
@@ -107,14 +121,15 @@ def newton_step(tables: Tables, Y: Array, X: Array, centres: Array, cautious: bo
     """For each row of `Y`, the next point after `X`, and the precision over the dimensions in use."""
     dims, H = tables.dims, tables.prior[1][tables.dims]
     P, pull = np.tile(np.diag(1 / H), (len(X), 1, 1)), (centres - X)[:, dims] / H
-    for v, view in enumerate(tables.views):
-        y = Y[:, tables.owner == v]
-        if (known := ~np.isnan(y)).any():
-            J = view.jacobian(X, dims)
-            JT = J * (known / view.noise)[:, None]
-            doubt = cautious * known.mean(axis=1)[:, None, None] * view.doubt[np.ix_(dims, dims)]
-            P += JT @ J.swapaxes(1, 2) + doubt
-            pull += (JT @ np.nan_to_num(y - view.mean(X))[..., None] - doubt @ X[:, dims, None])[..., 0]
+    for view, y in zip(tables.views, tables.split(Y)):
+        known = ~np.isnan(y)
+        if not known.any():
+            continue
+        J, residual = view.jacobian(X, dims), np.where(known, y - view.mean(X), 0)
+        JT = J * (known / view.noise)[:, None]
+        doubt = cautious * known.mean(axis=1)[:, None, None] * view.doubt[np.ix_(dims, dims)]
+        P += JT @ J.swapaxes(1, 2) + doubt
+        pull += (JT @ residual[..., None] - doubt @ X[:, dims, None])[..., 0]
     moved = X.copy()
     moved[:, dims] += np.linalg.solve(P, pull[..., None])[..., 0]
     return moved, P
@@ -133,30 +148,36 @@ class Mixture(NamedTuple):
 
 
 def informed_dims(tables: Tables, Y: Array) -> Array:
+    """For each of the (k, P) rows, whether any known cell depends on each dimension."""
     informed = np.zeros((len(Y), tables.latent.shape[1]), bool)
-    for v, process in enumerate(tables.processes):
-        informed[:, process.dims] |= ~np.isnan(Y[:, tables.owner == v]).all(axis=1, keepdims=True)
+    for process, y in zip(tables.processes, tables.split(Y)):
+        informed[:, process.dims] |= ~np.isnan(y).all(axis=1, keepdims=True)
     return informed
 
-# %% ../../nbs/latent/14_posterior.ipynb #637e5375
+# %% ../../nbs/latent/14_posterior.ipynb #88da9dac
+def follow_centres(tables: Tables, Y: Array, centres: Array, cautious: bool) -> tuple[Array, ...]:
+    """The fields of a `Mixture`, for each row of `Y` under the component at the same row of `centres`."""
+    X, (every_centre, H) = centres, tables.prior
+    for _ in range(1 if tables.views[0].is_linear else CURVED_STEPS):
+        X, P = newton_step(tables, Y, X, centres, cautious)
+    misfits = (Y - tables.mean(X)) ** 2 / tables.noise + np.log(2 * np.pi * tables.noise)
+    cost = np.sum(misfits, axis=1, where=~np.isnan(Y)) + (X - centres) ** 2 @ (1 / H)
+    log_weights = -(cost + np.linalg.slogdet(P * H[tables.dims])[1]) / 2 - np.log(len(every_centre))
+    return X, np.linalg.inv(P), informed_dims(tables, Y), log_weights
+
+
 def infer(tables: Tables, Y: Array, cautious: bool = True) -> Iterator[Mixture]:
     """The posteriors of (k, P) standardised rows, a batch at a time. `cautious` counts the weights' uncertainty."""
-    (centres, H), dims, noise = tables.prior, tables.dims, np.concatenate([view.noise for view in tables.views])
-    at_centres, c = np.hstack([view.mean(centres) for view in tables.views]), min(COMPONENTS, len(centres))
+    centres = tables.prior[0]
+    at_centres, c = tables.mean(centres), min(COMPONENTS, len(centres))
     width = max(Y.shape[1], *(len(process.anchors) for process in tables.processes))
-    size = max(BATCH_VALUES // (c * width * max(len(dims), 1)), 1)
+    size = max(BATCH_VALUES // (c * width * max(len(tables.dims), 1)), 1)
     for y in np.split(Y, range(size, len(Y), size)):
-        T = ~np.isnan(y) / noise
-        misfit = T @ (at_centres**2).T - 2 * (T * np.nan_to_num(y)) @ at_centres.T
-        X = start = centres[np.argpartition(misfit, c - 1)[:, :c].ravel()]
-        y, T = y.repeat(c, axis=0), T.repeat(c, axis=0)
-        for _ in range(1 if tables.views[0].is_linear else CURVED_STEPS):
-            X, P = newton_step(tables, y, X, start, cautious)
-        decoded = np.hstack([view.mean(X) for view in tables.views])
-        cost = np.nansum(T * (y - decoded) ** 2 + np.log(2 * np.pi * noise), axis=1) + (X - start) ** 2 @ (1 / H)
-        log_weights = -(cost + np.linalg.slogdet(P * H[dims])[1]) / 2 - np.log(len(centres))
-        parts = X, np.linalg.inv(P), informed_dims(tables, y), log_weights
-        yield Mixture(*(a.reshape(len(a) // c, c, *a.shape[1:]) for a in parts))
+        T = ~np.isnan(y) / tables.noise
+        misfit = T @ (at_centres**2).T - 2 * np.where(T > 0, T * y, 0) @ at_centres.T
+        nearest = np.argpartition(misfit, c - 1)[:, :c].ravel()
+        fields = follow_centres(tables, y.repeat(c, axis=0), centres[nearest], cautious)
+        yield Mixture(*(field.reshape(len(y), c, *field.shape[1:]) for field in fields))
 
 # %% ../../nbs/latent/14_posterior.ipynb #be480d22
 def embed_rows(tables: Tables, rows: Array) -> tuple[Array, Array]:
@@ -186,14 +207,15 @@ def equal_draws(mixture: Mixture) -> tuple[Array, Array]:
     return np.where(mixture.informed, mixture.X[drawn], mixture.X), mixture.covariance[drawn]
 
 
-def guess_cells(tables: Tables, Y: Array) -> tuple[Array, Array]:
-    """The mean and the variance of every cell of (k, P) standardised rows, as the latent space alone predicts it."""
-    noise, means, variances = np.concatenate([view.noise for view in tables.views]), [], []
+def guess_cells(tables: Tables, Y: Array, wanted: Array) -> tuple[Array, Array]:
+    """The latent space's means for all cells of (k, P) standardised rows, and variances for a mask of columns."""
+    means, variances = [], []
     for X, covariance in map(equal_draws, infer(tables, Y)):
         points = np.concatenate(X)
-        decoded = np.hstack([view.mean(points) for view in tables.views]).reshape(*X.shape[:2], -1)
-        J = np.concatenate([view.jacobian(points, tables.dims) for view in tables.views], axis=2)
-        within = np.einsum("kdp,kdp->kp", np.concatenate(covariance) @ J, J).reshape(decoded.shape)
+        decoded = tables.mean(points).reshape(*X.shape[:2], -1)
+        parts = zip(tables.views, tables.split(wanted))
+        J = np.concatenate([view.jacobian(points, tables.dims, columns) for view, columns in parts], axis=2)
+        within = np.sum((np.concatenate(covariance) @ J) * J, axis=1).reshape(*X.shape[:2], -1)
         means.append(decoded.mean(axis=1))
-        variances.append(decoded.var(axis=1) + within.mean(axis=1) + noise)
+        variances.append(decoded[..., wanted].var(axis=1) + within.mean(axis=1) + tables.noise[wanted])
     return np.vstack(means), np.vstack(variances)

@@ -27,7 +27,7 @@ def answer(model):
     if isinstance(model, ds.GTMTransformer):
         return model.inverse_transform([[-0.5], [0.5]])
     if isinstance(model, ds.DSLVM) and model.view_names_:
-        return model.predict({"first": np.eye(4)}, to_view="second")
+        return model.decode(model.embed({"first": np.eye(4)}), "second")
     if isinstance(model, ds.DSLVM) and model.views_[0].shape != photos[0].shape:
         return model.decode(model.latent_[:2].mean(axis=0))
     if isinstance(model, ds.DSLVM):
