@@ -77,16 +77,17 @@ def test_a_mistake_gives_one_line(arguments, tmp_path, capsys, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@pytest.mark.parametrize(
-    "name, advice",
-    [("{}__left.png", "are 40 x 30, .* with --size 192 144."), ("{}_left.png", "--pattern '{subject}_{condition}'")],
-)
-def test_advice_names_the_commands_own_options(name, advice, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("dslvm_nb.latent.inputs.MAX_COLUMNS", 1000 if "__" in name else 2000)
+def test_advice_names_the_commands_own_options(tmp_path, capsys):
     for subject in ("ann", "bob"):
-        Image.new("L", (30, 40)).save(tmp_path / name.format(subject))
+        Image.new("L", (30, 40)).save(tmp_path / f"{subject}_left.png")
     assert main([str(tmp_path), "--out", str(tmp_path / "out")]) == 1
-    assert re.search(advice, capsys.readouterr().err)
+    assert "--pattern '{subject}_{condition}'" in capsys.readouterr().err
+
+
+def test_large_photos_are_shrunk(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("dslvm_nb.__main__.MAX_SIDE", 12)
+    assert main([lamp_photos(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
+    assert "(12, 10, 3)" in capsys.readouterr().out
 
 
 def test_an_unknown_option_gives_one_line(capsys):

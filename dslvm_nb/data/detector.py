@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['DETECTOR_SIZE', 'TILE_SIDES', 'TILE_STEP', 'MARGIN', 'ANCHORS', 'MESH_SIZE', 'EYE_CORNERS', 'N_SETTLING', 'NUDGES',
-           'MAX_SCATTER', 'SAME_SIZE', 'Window', 'pyramid', 'cut', 'tiles', 'propose', 'mesh_in', 'window_around',
-           'fit_mesh', 'find_meshes', 'find_faces']
+           'MAX_SCATTER', 'SAME_SIZE', 'Window', 'pyramid', 'cut', 'tiles', 'tile_sides', 'propose', 'twins', 'mesh_in',
+           'window_around', 'fit_mesh', 'find_meshes', 'find_faces']
 
 # %% ../../nbs/data/10_detector.ipynb #26c24951
 import math
@@ -20,10 +20,12 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
 
-from ..core.arrays import Array, as_numbers
+from ..core.arrays import Array, as_numbers, as_points
 from ..core.checks import check_finite, white_level
-from .face import MESH, Face
+from ..core.rows import squared_distances
+from .face import MESH, Face, without_alpha
 from .photos import read_photo
 from .public import DETECTOR_FILE, MESH_FILE, Remote, check_checksum, find_folder
 
@@ -63,14 +65,15 @@ def pyramid(rgb: Array) -> list[Array]:
     return levels
 
 
-def cut(levels: list[Array], window: Window, size: int) -> Array:
-    """What a window shows, as (size, size, 3) values from 0 to 1. Beyond the photo it is black."""
+def cut(levels: list[Array], window: Window, size: int, border: int) -> Array:
+    """What a window shows, as (size, size, 3) values from 0 to 1. `border` is OpenCV's rule beyond the photo."""
     level = int(np.clip(math.log2(abs(window.side) / size), 0, len(levels) - 1))
     step = window.side / size / 2**level
     corner = window.centre / 2**level - step * (size - 1) / 2 * (1 + 1j)
     to_photo = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(levels[level], to_photo, (size, size), flags=flags) / np.float32(255))
+    pixels = cv2.warpAffine(levels[level], to_photo, (size, size), flags=flags, borderMode=border)
+    return np.asarray(pixels / np.float32(255))
 
 # %% ../../nbs/data/10_detector.ipynb #ea86ec47
 DETECTOR_SIZE = 128
@@ -78,15 +81,15 @@ TILE_SIDES = (2, 1, 1 / 2, 1 / 4, 1 / 8)  # as shares of the photo's longer side
 TILE_STEP = 2 / 3  # of a tile's side: a face that is too small for the scale above lies whole in some tile
 
 
-def tiles(height: int, width: int) -> Iterator[Window]:
-    for share in TILE_SIDES:
-        side = share * max(height, width)
-        if share < 1 and side < DETECTOR_SIZE:
-            break
-        spare = [max(0, length - side) for length in (width, height)]
-        xs, ys = (np.linspace(-room / 2, room / 2, 1 + math.ceil(room / side / TILE_STEP)) for room in spare)
-        for x, y in product(xs, ys):
-            yield Window(complex(x + width / 2, y + height / 2), side)
+def tiles(height: int, width: int, side: float) -> Iterator[Window]:
+    spare = [max(0, length - side) for length in (width, height)]
+    xs, ys = (np.linspace(-room / 2, room / 2, 1 + math.ceil(room / side / TILE_STEP)) for room in spare)
+    for x, y in product(xs, ys):
+        yield Window(complex(x + width / 2, y + height / 2), side)
+
+
+def tile_sides(longer: int) -> list[float]:
+    return [share * longer for share in TILE_SIDES if share >= 1 or share * longer >= DETECTOR_SIZE]
 
 # %% ../../nbs/data/10_detector.ipynb #4ea3de6b
 MARGIN = 1.5  # a mesh window's side over the face's
@@ -97,7 +100,8 @@ ANCHORS = np.array(
 
 def propose(detector: Any, levels: list[Array], tile: Window) -> Iterator[tuple[float, Window]]:
     """The log-odds and the window of each box in a tile that is more likely a face than not."""
-    boxes, log_odds = _run(detector, 2 * cut(levels, tile, DETECTOR_SIZE) - 1, ["regressors", "classificators"])
+    pixels = cut(levels, tile, DETECTOR_SIZE, cv2.BORDER_CONSTANT)
+    boxes, log_odds = _run(detector, 2 * pixels - 1, ["regressors", "classificators"])
     pairs = boxes.view(complex).reshape(len(ANCHORS), -1) / DETECTOR_SIZE
     for i in np.flatnonzero(log_odds > 0):
         offset, box, left_eye, right_eye = pairs[i, :4]
@@ -109,11 +113,20 @@ MESH_SIZE = 192
 EYE_CORNERS = (33, 263)  # the outer ones
 
 
-def mesh_in(mesh: Any, levels: list[Array], window: Window) -> tuple[Array, float]:
+@cache
+def twins(mesh: Any) -> Array:
+    """The number of each point's mirror image, such as the other corner of the mouth."""
+    xyz = _run(mesh, np.zeros((MESH_SIZE, MESH_SIZE, 3)), ["conv2d_21"])[0].reshape(-1, 3)  # a typical face
+    xyz -= xyz.mean(axis=0)
+    return np.asarray(linear_sum_assignment(squared_distances(xyz, xyz * [-1, 1, 1]))[1])
+
+
+def mesh_in(mesh: Any, levels: list[Array], window: Window, mirror: bool = False) -> tuple[Array, float]:
     """The mesh's points in the photo, as complex numbers, and the log-odds that they are on a face."""
-    xyz, log_odds = _run(mesh, cut(levels, window, MESH_SIZE), ["conv2d_21", "conv2d_31"])
+    pixels = cut(levels, window, MESH_SIZE, cv2.BORDER_REPLICATE)  # black would pass for the face's edge
+    xyz, log_odds = _run(mesh, pixels[:, ::-1] if mirror else pixels, ["conv2d_21", "conv2d_31"])
     within = (xyz[0::3] + 1j * xyz[1::3]) / MESH_SIZE - (0.5 + 0.5j)
-    return window.centre + window.side * within, log_odds[0]
+    return window.centre + window.side * (-within[twins(mesh)].conj() if mirror else within), log_odds[0]
 
 
 def window_around(points: Array) -> Window:
@@ -133,35 +146,39 @@ def fit_mesh(mesh: Any, levels: list[Array], window: Window) -> Array | None:
     for _ in range(N_SETTLING):
         points, _ = mesh_in(mesh, levels, window)
         window = window_around(points)
-    shifts = NUDGES * window.side
-    fits, log_odds = zip(*(mesh_in(mesh, levels, Window(window.centre + shift, window.side)) for shift in shifts))
-    scatter = np.std(fits, axis=0).mean() / abs(shifts[0])
-    return np.mean(fits, axis=0) if min(log_odds) > 0 and scatter < MAX_SCATTER else None
+    nudged = [Window(window.centre + nudge * window.side, window.side) for nudge in NUDGES]
+    fits, log_odds = zip(*(mesh_in(mesh, levels, each) for each in nudged))
+    scatter = np.std(fits, axis=0).mean() / abs(NUDGES[0] * window.side)
+    if min(log_odds) <= 0 or scatter >= MAX_SCATTER:
+        return None
+    return np.asarray(np.mean([*fits, *(mesh_in(mesh, levels, each, mirror=True)[0] for each in nudged)], axis=0))
 
 # %% ../../nbs/data/10_detector.ipynb #0af10778
 SAME_SIZE = math.log(1.25)
 
 
-def find_meshes(rgb: Array, folder: Path) -> list[Array]:
+def find_meshes(rgb: Array, folder: Path, thorough: bool) -> list[Array]:
     """The (468, 2) landmarks of each face in an 8-bit colour photo, largest first."""
     detector, mesh, levels = _network(folder, DETECTOR_FILE), _network(folder, MESH_FILE), pyramid(rgb)
-    proposals = [proposal for tile in tiles(*rgb.shape[:2]) for proposal in propose(detector, levels, tile)]
-    found: dict[Window, Array] = {}
-    tried: list[Window] = []
-    for _, window in sorted(proposals, key=lambda proposal: -proposal[0]):
-        alike = (other for other in tried if abs(math.log(abs(other.side / window.side))) < SAME_SIZE)
-        if any(map(window.overlaps, [*found, *alike])):
-            continue
-        tried.append(window)
-        points = fit_mesh(mesh, levels, window)
-        if points is not None and not any(map(window_around(points).overlaps, found)):
-            found[window_around(points)] = np.column_stack([points.real, points.imag])
+    (height, width), found, tried = rgb.shape[:2], dict[Window, Array](), list[Window]()
+    for side in tile_sides(max(height, width)):
+        if not thorough and any(side < abs(window.side) for window in found):
+            break
+        proposals = [each for tile in tiles(height, width, side) for each in propose(detector, levels, tile)]
+        for _, window in sorted(proposals, key=lambda proposal: -proposal[0]):
+            alike = (other for other in tried if abs(math.log(abs(other.side / window.side))) < SAME_SIZE)
+            if any(map(window.overlaps, [*found, *alike])):
+                continue
+            tried.append(window)
+            points = fit_mesh(mesh, levels, window)
+            if points is not None and not any(map(window_around(points).overlaps, found)):
+                found[window_around(points)] = as_points(points)
     return [found[window] for window in sorted(found, key=lambda window: -abs(window.side))]
 
 # %% ../../nbs/data/10_detector.ipynb #249109f6
 def _as_rgb(pixels: Array) -> Array:
     """An image as the networks take it: three channels of eight bits."""
-    if pixels.ndim not in (2, 3) or pixels.shape[2:] not in ((), (1,), (3,), (4,)) or not pixels.size:
+    if pixels.ndim not in (2, 3) or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
         raise ValueError(f"photo must be one image, (h, w) or (h, w, 3); got shape {pixels.shape}.")
     check_finite("photo", pixels)
     white = white_level(pixels.dtype)
@@ -172,10 +189,12 @@ def _as_rgb(pixels: Array) -> Array:
     rgb = np.atleast_3d(pixels)
     if rgb.dtype != np.uint8:
         rgb = (rgb.astype(np.float32) * (255 / white)).round().clip(0, 255).astype(np.uint8)
-    return np.ascontiguousarray(np.broadcast_to(rgb[..., :3], (*rgb.shape[:2], 3)))
+    return np.ascontiguousarray(np.broadcast_to(rgb, (*rgb.shape[:2], 3)))
 
 
-def find_faces(photo: str | os.PathLike[str] | ArrayLike, models: str | os.PathLike[str] = "face_models") -> list[Face]:
+def find_faces(
+    photo: str | os.PathLike[str] | ArrayLike, models: str | os.PathLike[str] = "face_models", *, thorough: bool = True
+) -> list[Face]:
     """Find the faces in a photo, and put 468 landmarks on each.
 
     A face may be tilted by 30 degrees, fill the photo, or span as little as a fortieth of its longer side, if that is
@@ -188,6 +207,9 @@ def find_faces(photo: str | os.PathLike[str] | ArrayLike, models: str | os.PathL
     models : str or path
         The folder that holds MediaPipe's `face_detection_short_range.tflite` and `face_landmark.tflite`. By default
         they are looked for in `$DSLVM_DATA/face_models` and in your cache, and are downloaded if they are in neither.
+    thorough : bool
+        Whether to go on looking for faces that are much smaller than one already found. In a large photo, `False` is
+        about ten times as quick.
 
     Returns
     -------
@@ -204,8 +226,8 @@ def find_faces(photo: str | os.PathLike[str] | ArrayLike, models: str | os.PathL
     []
     """
     if isinstance(photo, str | os.PathLike):
-        pixels, name = read_photo(Path(photo).expanduser()).pixels, Path(photo).stem
+        pixels, name = read_photo(Path(os.path.expanduser(photo))).pixels, Path(photo).stem
     else:
-        pixels, name = as_numbers("photo", photo), ""
-    meshes = find_meshes(_as_rgb(pixels), find_folder(models, "find_faces").resolve())
+        pixels, name = without_alpha(as_numbers("photo", photo)), ""
+    meshes = find_meshes(_as_rgb(pixels), find_folder(models, "find_faces").resolve(), thorough)
     return [Face(pixels, landmarks, name, scheme=MESH) for landmarks in meshes]

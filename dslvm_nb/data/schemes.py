@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..core.pca import principal_components
 from .face import FGNET, LONDON, MESH, SCHEMES, Face, Scheme, as_scheme
 from .recognise import is_mirrored, scheme_of
@@ -55,23 +55,15 @@ class Atlas(NamedTuple):
         completed[seen] = points
         return completed
 
-# %% ../../nbs/data/11_schemes.ipynb #5aaaecd5
-def _complex(points: Array) -> Array:
-    return np.asarray(points @ [1, 1j])
-
-
-def _real(z: Array) -> Array:
-    return np.stack([z.real, z.imag], axis=-1)
-
-
+# %% ../../nbs/data/11_schemes.ipynb #9c5736d5
 def convert(atlas: Atlas, landmarks: Array, source: Scheme, target: Scheme) -> Array:
     """Landmarks in the built-in scheme `source`, as they would be in `target`."""
     seen = IN_ATLAS[source.name]
     flip = [-1, 1] if is_mirrored(landmarks, source) else [1, 1]  # points numbered from the right stay so
-    z = _complex(landmarks * flip)
-    a, t = np.polyfit(_complex(atlas.mean[seen]), z, 1, w=1 / atlas.noise[seen])
-    completed = atlas.complete(_real((z - t) / a), seen)
-    return np.asarray(_real(a * _complex(completed[IN_ATLAS[target.name]]) + t) * flip)
+    z = as_complex(landmarks * flip)
+    a, t = np.polyfit(as_complex(atlas.mean[seen]), z, 1, w=1 / atlas.noise[seen])
+    completed = atlas.complete(as_points((z - t) / a), seen)
+    return np.asarray(as_points(a * as_complex(completed[IN_ATLAS[target.name]]) + t) * flip)
 
 # %% ../../nbs/data/11_schemes.ipynb #46eddb4e
 ATLAS_FILE = "atlas.npz"
@@ -122,20 +114,20 @@ Marked = Sequence[tuple[Array, Array]]  # each face's mesh, and the landmarks th
 
 def learn_atlas(fgnet: Marked, london: Marked, unmarked: Sequence[Array]) -> Atlas:
     """Learn the atlas from marked faces of both sets, and from further meshes."""
-    found = _complex(np.array([*(mesh for mesh, _ in [*fgnet, *london]), *unmarked]))
+    found = as_complex(np.array([*(mesh for mesh, _ in [*fgnet, *london]), *unmarked]))
     mean = (found[-1] - found[-1].mean()) / found[-1].std()
     for _ in range(3):  # align the meshes to their mean, and take the mean again
         a, t = np.polyfit(mean, found.T, 1)[..., None]
         mean = ((found - t) / a).mean(0)
-    meshes = _real((found - t) / a)
-    X = (meshes - _real(mean)).reshape(len(meshes), -1)
+    meshes = as_points((found - t) / a)
+    X = (meshes - as_points(mean)).reshape(len(meshes), -1)
     P = principal_components(X, N_MODES)
     spread = (X @ P.T).std(0)
     Z, unexplained = X @ P.T / spread, (X - X @ P.T @ P).std()
-    parts = [Atlas(_real(mean), (spread[:, None] * P).reshape(len(P), -1, 2), np.full(len(mean), unexplained))]
+    parts = [Atlas(as_points(mean), (spread[:, None] * P).reshape(len(P), -1, 2), np.full(len(mean), unexplained))]
     for marked, start, ties in [(fgnet, 0, {}), (london, len(fgnet), LONDON_LIPS)]:
         rows = slice(start, start + len(marked))
-        marks = _real((_complex(np.array([marks for _, marks in marked])) - t[rows]) / a[rows])
+        marks = as_points((as_complex(np.array([marks for _, marks in marked])) - t[rows]) / a[rows])
         parts.append(follow(marks, meshes[rows], Z[rows], parts[0], ties))
     means, modes, noises = zip(*parts)
     return Atlas(np.concatenate(means), np.concatenate(modes, axis=1), np.concatenate(noises))

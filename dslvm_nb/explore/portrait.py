@@ -27,12 +27,13 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..core.checks import check_fitted
+from ..data.detector import find_faces
 from ..data.face import Face
 from .editor_widget import close_up
 from .plots import Picture, to_pixels
 from ..faces.editor import FaceEditor
 from ..faces.relighter import Relighter
-from ..faces.studio import Settings, Studio, describe, largest_face
+from ..faces.studio import Settings, Studio, describe, largest_of
 
 # %% ../../nbs/explore/08_portrait.ipynb #62847574
 def draw(axes: Axes, face: Face, title: str, dots: float = 0) -> None:
@@ -193,7 +194,7 @@ class _Panel(ipywidgets.VBox):  # type: ignore[misc]
             with self._reporting() as notes, TemporaryDirectory() as folder:
                 path = Path(folder, PureWindowsPath(file.name).name)  # drops any folders, with either kind of slash
                 path.write_bytes(file.content)
-                self.show(largest_face(path, called=path.name))
+                self.show(largest_of(find_faces(path, thorough=False), path.name))
                 notes.append(f"Showing {path.name}. Move a slider.")
 
     def _on_move(self, name: str, start: float, change: Any) -> None:
@@ -254,7 +255,9 @@ def portrait_panel(
             raise ValueError(f"{name} must be a fitted {kind.__name__}, but it is a {type(given).__name__}.")
         if given is not None:
             check_fitted(given)
-    panel = _Panel(Studio(editor or FaceEditor.builtin(), relighter or Relighter.builtin()), Path(out).expanduser())
+    panel = _Panel(
+        Studio(editor or FaceEditor.builtin(), relighter or Relighter.builtin()), Path(os.path.expanduser(out))
+    )
     if photo is not None:
-        panel.show(photo if isinstance(photo, Face) else largest_face(photo))
+        panel.show(photo if isinstance(photo, Face) else largest_of(find_faces(photo, thorough=False), photo))
     return panel

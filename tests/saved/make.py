@@ -35,7 +35,10 @@ def answer(model):
     if isinstance(model, ds.Controls):
         return model.edit(photos[0], azimuth=20)
     if isinstance(model, ds.Relighter):
-        return model.edit(ds.find_faces(ds.render_head(ds.Head()))[0], azimuth=30).image[::4, ::4]
+        head = ds.Face(ds.render_head(ds.Head()), np.load(HERE / "mesh.npy"), scheme="mesh")
+        own = model.measure(head)  # an edit may improve, but the two pictures that it rests on must stay
+        x = model.controls_.to_latent(azimuth=[own["azimuth"], 30], elevation=own["elevation"])
+        return model.controls_.model_.decode(x)
     if isinstance(model, ds.Gallery):
         return model.same_condition(photos, k=1)
     if isinstance(model, ds.FaceEditor):
