@@ -15,12 +15,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..core.checks import RandomState, as_generator, check_choice, check_fitted, check_number
 from ..core.estimator import Model
 from ..core.storage import load
 from ..data.face import Face
-from .alignment import as_complex, as_points, fit_pose
+from .alignment import fit_pose
 from .appearance import AppearanceModel, check_faces
 from .attributes import Attributes, OwnAttributes, attributes_of
 from .estimate import label_model, label_reader

@@ -10,9 +10,8 @@ __all__ = ['RIM_RADIUS', 'MID_FOREHEAD', 'STIFFNESS', 'EYE_WIDTH', 'BUMP_WIDTH',
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..data.face import Scheme
-from .alignment import as_complex, as_points
 from .attributes import LENGTHS, Attributes, ends, named_lengths
 
 # %% ../../nbs/faces/12_handles.ipynb #98335ac8

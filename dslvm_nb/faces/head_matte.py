@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['HEAD_CENTRE', 'HEAD_RADII', 'NECK_HALF_WIDTH', 'CERTAINLY_OUTSIDE', 'CERTAINLY_INSIDE', 'LEAST_BACKGROUND',
-           'MIXTURE_SIZE', 'WINDOW', 'RIDGE', 'REACH', 'SMALL_FACE', 'CHEST', 'face_coordinates', 'head_distance',
+           'MIXTURE_SIZE', 'WINDOW', 'RIDGE', 'REACH', 'SMALL_FACE', 'CHEST', 'in_face_widths', 'head_distance',
            'cut_head', 'local_regression', 'Matte', 'shares', 'head_matte', 'head_shares']
 
 # %% ../../nbs/faces/30_head_matte.ipynb #d1207e5e
@@ -14,11 +14,10 @@ import cv2
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..core.checks import scale_image
 from ..data.face import MESH, SCHEMES, Face
 from ..data.recognise import recognise
-from .alignment import as_complex, as_points
 from ..pictures.warp import warp_picture
 
 # %% ../../nbs/faces/30_head_matte.ipynb #e16a3706
@@ -26,7 +25,7 @@ HEAD_CENTRE, HEAD_RADII = 0.1j, (0.56, 0.8)  # of the oval, in face widths
 NECK_HALF_WIDTH = 0.3
 
 
-def face_coordinates(mesh: Array, points: Array) -> Array:
+def in_face_widths(mesh: Array, points: Array) -> Array:
     "`points` as complex numbers, in which the edges of the face with this `mesh` are at -1/2 and 1/2."
     left, right = (as_complex(MESH.point(mesh, name)) for name in ("left_edge", "right_edge"))
     z: Array = (as_complex(points) - (left + right) / 2) / (right - left)
@@ -106,7 +105,7 @@ def head_matte(image: Array, mesh: Array) -> Matte:
         raise ValueError("The face's landmarks lie outside its photo. Give them in pixels of this very photo.")
     box, inside = np.s_[low[1] : high[1], low[0] : high[0]], (mesh - low + 0.5) * SMALL_FACE / width - 0.5
     small = np.atleast_3d(warp_picture(image[box], mesh - low, inside, (h, w)))
-    z = face_coordinates(inside, as_points(np.arange(w) + 1j * np.arange(h)[:, None]))
+    z = in_face_widths(inside, as_points(np.arange(w) + 1j * np.arange(h)[:, None]))
     cut = cut_head(np.broadcast_to(small, (h, w, 3)), inside, z)
     return Matte(box, local_regression(small, cut * np.interp(z.imag, CHEST, [1, 0])), inside)
 

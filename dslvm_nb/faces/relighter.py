@@ -24,7 +24,7 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter
 from scipy.special import softmax
 
 from ..controls.controls import Controls
-from ..core.arrays import Array, as_numbers
+from ..core.arrays import Array, as_numbers, as_points
 from dslvm_nb.core.checks import (
     RandomState,
     check_choice,
@@ -39,8 +39,8 @@ from ..core.storage import load
 from ..data.detector import find_faces
 from ..data.face import MESH, Face, check_photo
 from ..data.grid import Grid, condition_angles
-from .alignment import as_points, mean_shape
-from .head_matte import face_coordinates, head_matte, shares
+from .alignment import mean_shape
+from .head_matte import head_matte, in_face_widths, shares
 from ..latent.dslvm import DSLVM
 from ..pictures.departures import correction
 from ..pictures.filters import grey
@@ -54,7 +54,7 @@ MARGINS = np.array([[0.12, 0.15], [0.12, 0.3]])  # left and top, then right and 
 def light_frame(meshes: Array, face_width: int) -> tuple[Array, tuple[int, int]]:
     "The mean of `meshes`, upright and `face_width` pixels wide, and the size of the picture that holds it."
     mean = mean_shape(meshes)
-    mean = as_points(face_coordinates(mean, mean))
+    mean = as_points(in_face_widths(mean, mean))
     points = face_width * (mean - mean.min(0) + MARGINS[0])
     w, h = np.ceil(points.max(0) + face_width * MARGINS[1]).astype(int).tolist()
     points[:, 0] += (w - 1) / 2 - points[:, 0].mean()  # in the middle, so that a mirrored frame has the same shape
@@ -127,7 +127,7 @@ SKIN_CENTRE, SKIN_RADII = 0.22j, (0.42, 0.42)  # an oval from the brows to the c
 
 def skin_of(points: Array, size: tuple[int, ...]) -> Array:
     "A mask of that oval, in a frame with these `points`."
-    z = face_coordinates(points, np.indices(size[::-1]).T) - SKIN_CENTRE
+    z = in_face_widths(points, np.indices(size[::-1]).T) - SKIN_CENTRE
     return np.asarray(np.hypot(z.real / SKIN_RADII[0], z.imag / SKIN_RADII[1]) < 1)
 
 

@@ -14,10 +14,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..core.checks import check_finite, white_level
 from ..data.face import Scheme
-from .alignment import as_complex, as_points, fit_pose
+from .alignment import fit_pose
 from ..pictures.warp import triangulate, warp_bands, with_surroundings
 
 # %% ../../nbs/faces/08_retouch.ipynb #7f1b1651

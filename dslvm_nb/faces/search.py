@@ -16,12 +16,12 @@ from PIL import Image
 from scipy.linalg import orth, solve
 from scipy.spatial import ConvexHull
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex, as_points
 from ..core.checks import RandomState, as_generator, check_finite, check_fitted
 from ..core.estimator import Model
 from ..data.face import Face, Scheme
 from ..data.recognise import scheme_of
-from .alignment import Pose, as_complex, as_points, fit_pose
+from .alignment import Pose, fit_pose
 from .appearance import AppearanceModel, check_faces
 from .edges import describe
 from .texture import LUMA, Frame, frame_for, normalise

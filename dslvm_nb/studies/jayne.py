@@ -16,10 +16,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import spearmanr, ttest_ind
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_complex
 from ..data.read_faces import read_faces
 from ..data.recognise import scheme_of
-from ..faces.alignment import as_complex
 from ..faces.appearance import AppearanceModel
 from ..faces.attributes import attributes_of
 from ..faces.editor import FaceEditor
