@@ -19,12 +19,19 @@ LARGE = 10_000
 STEPS_IN_SPREAD = {"float16": 8, "float32": 8, "float64": 128}  # pictures are the first two; shapes and codes the last
 
 
-def rounded(array):
+def rounded(array, finer):
     """A large array, rounded to a small share of its spread so that it compresses well."""
     if array.dtype.kind != "f" or array.size < LARGE:
         return array
-    step = 2.0 ** np.floor(np.log2(array.std(dtype=float) / STEPS_IN_SPREAD[array.dtype.name]))
+    step = 2.0 ** np.floor(np.log2(array.std(dtype=float) / STEPS_IN_SPREAD[array.dtype.name] / finer))
     return (np.round(array.astype(float) / step) * step + 0.0).astype(array.dtype)  # adding 0 turns -0 into 0
+
+
+def save_rounded(model, path, finer=1):
+    model.save(path)
+    with np.load(path) as archive:
+        members = {name: rounded(array, finer) for name, array in archive.items()}
+    np.savez_compressed(path, **members)
 
 
 def atlas():
@@ -34,14 +41,11 @@ def atlas():
 
 def editor():
     neutral, smiling = protocols.neutral_and_smiling()
-    protocols.train_editor([*neutral, *smiling]).save(path := PACKAGE / "faces" / "builtin_editor.npz")
-    with np.load(path) as archive:
-        members = {name: rounded(array) for name, array in archive.items()}
-    np.savez_compressed(path, **members)
+    save_rounded(protocols.train_editor([*neutral, *smiling]), PACKAGE / "faces" / "builtin_editor.npz")
 
 
 def relighter():
-    lights.learn_builtin().save(PACKAGE / "faces" / lights.BUILTIN_FILE)
+    save_rounded(lights.learn_builtin(), PACKAGE / "faces" / lights.BUILTIN_FILE, finer=64)  # a ratio shows noise
 
 
 def sheet():
