@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['DECODERS', 'BETWEEN_ANGLES', 'MOST_SHIFT', 'SHIFTED', 'PROPORTIONS', 'MORPHS', 'between_angles', 'measure_angles',
-           'best_psnr', 'shifted_scores', 'measure_shifted', 'pair_of_heads', 'measure_morph']
+           'best_psnr', 'shifted_scores', 'measure_shifted', 'pair_of_heads', 'warped_onto', 'measure_morph']
 
 # %% ../../nbs/studies/25_motion_protocols.ipynb #af0bb213
 from dataclasses import fields, replace
@@ -16,8 +16,9 @@ from ..core.arrays import Array
 from ..core.checks import scale_image
 from ..data.grid import Grid
 from ..latent.dslvm import DSLVM
-from ..pictures.flow import Flow
+from ..pictures.flow import Flow, halfway_field, passing
 from ..pictures.register import shifted
+from ..pictures.warp import displaced
 from ..render.anatomy import Head
 from ..render.heads import head_grid, render_head
 from .metrics import psnr
@@ -111,25 +112,34 @@ PROPORTIONS = "aspect_ratio", "eye_distance", "mouth_width", "nose_length"
 
 
 def pair_of_heads(differ_in: str, rng: np.random.Generator) -> list[Head]:
+    head = Head.random(rng)
     if differ_in == "everything":
-        return [Head.random(rng), Head.random(rng)]
-    head, ranges = Head.random(rng), {f.name: f.metadata["limits"] for f in fields(Head) if f.name in PROPORTIONS}
+        return [head, Head.random(rng)]
+    if differ_in == "proportions":
+        other = Head.random(rng)
+        return [head, replace(head, **{name: getattr(other, name) for name in PROPORTIONS})]
+    ranges = {f.name: f.metadata["limits"] for f in fields(Head) if f.name in PROPORTIONS}
     drawn = [{name: np.interp(rng.uniform(0.2, 0.8), [0, 1], limits) for name, limits in ranges.items()} for _ in "ab"]
     return [replace(head, **proportions) for proportions in drawn]
 
 
+def warped_onto(target: Array, picture: Array) -> Array:
+    return displaced(picture.astype(np.float32), 2 * passing(halfway_field(target, picture), -1), sharp=True)
+
+
 def measure_morph(differ_in: str, height: int, seed: int) -> Record:
-    """The squared errors of the middle frame of a morph, and of a cross-fade."""
+    """The squared errors of the middle frame of a morph, of a cross-fade, and of the reference."""
     heads, size = pair_of_heads(differ_in, np.random.default_rng(seed)), (height, height * 5 // 6)
     grid = head_grid(heads, lights=[(0, 0), (-40, 0), (40, 0), (0, 40)], size=size)
     truth, ends = render_head(heads[0].blend(heads[1], 0.5), 0, 0, size=size), grid.images[:, 0]
     middle = DSLVM(progress=False).fit(grid).morph(ends[0], ends[1], steps=3)[1]
-    return {"model": np.mean((middle - truth) ** 2), "fade": np.mean((ends.mean(axis=0) - truth) ** 2)}
+    made = {"model": middle, "fade": ends.mean(axis=0), "told": np.mean([warped_onto(truth, end) for end in ends], 0)}
+    return {name: np.mean((picture - truth) ** 2) for name, picture in made.items()}
 
 
 MORPHS = Study(
     "morphs",
     "The default model, fitted to two rendered heads under four lights: ten pairs of each kind and size.",
     measure_morph,
-    combinations(differ_in=["proportions", "everything"], height=[96, 192], seed=range(10)),
+    combinations(differ_in=["proportions", "wide proportions", "everything"], height=[96, 192], seed=range(10)),
 )
