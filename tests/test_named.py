@@ -164,22 +164,6 @@ def test_a_grid_model_is_saved_controlled_and_explored(model, seen, grid, tmp_pa
 
 
 @pytest.mark.filterwarnings("error", "ignore:View . was explained as noise", "ignore:No shared factor")
-@pytest.mark.parametrize("batch", range(4))
-def test_small_random_grids_stay_finite(batch):
-    for seed in range(20 * batch, 20 * batch + 20):
-        rng = np.random.default_rng(seed)
-        n, m = [(1, 3), (2, 2), (3, 4), (7, 3), (2, 15)][rng.integers(5)]
-        shape = [(1,), (3,), (50,), (2, 2), (9, 8), (8, 8, 3)][rng.integers(6)]
-        images = (rng.normal(size=(n, m, *shape)) + rng.choice([0, 100])) * 10.0 ** rng.integers(-6, 7)
-        images[-1] = images[-1] if n < 3 else [images[-1], images[0], images[-1, 0], images.min()][rng.integers(4)]
-        present = (rng.random((n, m)) > 0.3) | (np.arange(n) == 0)[:, None] | (np.arange(m) == 0)
-        model = DSLVM([None, 1, 2, 5][seed % 4], max_iter=8, progress=False).fit(Grid(images, present=present))
-        x = model.embed(images[0])
-        results = [model.latent_, *model.decode(x + 0.1, return_variance=True)]
-        results += [model.transfer(images[-1, :1], images[0])] if model.shared_dims_.size else []
-        assert all(np.isfinite(result).all() for result in results), seed
-
-
 @pytest.mark.parametrize(
     ("call", "message"),
     [

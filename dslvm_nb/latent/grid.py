@@ -219,7 +219,8 @@ def fit_grid(
         raise ValueError("Every subject looks the same under every condition, so there is nothing to separate.")
     columns = sum(training.columns([subject.axes.view.n_columns for subject in everyone]))
     layout, optimum = fit_layout(G, room.curved, columns, training)
-    if layout.X.shape[1] < room.shared and not all(each.turns for each in prepared):
+    can_be_corrected = any(view.n_columns > len(G) and not each.turns for view, each in zip(views, prepared))
+    if layout.X.shape[1] < room.shared and can_be_corrected:
         layout = choose(layout, with_corrections(layout, G, room.shared), everyone)
 
     ends = np.cumsum([layout.X.shape[1], *room.private])

@@ -100,8 +100,8 @@ def reach(body: Array, own: Array, other: Array) -> Array:
     beside = cv2.dilate(r, SQUARE)
     return np.where(((own | other) == 0) | ((body > 0) & (beside < SOFT)), beside, r)
 
-# %% ../../nbs/pictures/10b_growth.ipynb #8ea31298
-def shown(r: Array, front: Array) -> Array:
+# %% ../../nbs/pictures/10b_growth.ipynb #9de3c7ec
+def shown(r: Array, front: float) -> Array:
     """The opacity of a part's pixels. It is 0 for all of them when the `front` is at 0, and 1 when it is at 1."""
     return np.asarray((r > 0) * np.clip((front * (1 + SOFT) - r) / SOFT, 0, 1))
 
@@ -121,9 +121,11 @@ class Morph(Flow):
         return cls(field, np.dstack([reach(body, in_a, in_b), reach(body, in_b, in_a)]))
 
     def blend(self, a: Array, b: Array, m: Array, t: float) -> Array:
-        picture, r = super().blend(a, b, m, t), displaced(self.reaches, np.rint((1 - 2 * t) * m))
-        at = np.divmod(np.flatnonzero(r[..., 0] + r[..., 1] > 0), r.shape[1])
-        of_a, of_b = shown(r[at], np.array([1 - t, t])).T[..., None]
+        picture = super().blend(a, b, m, t)
+        r_a, r_b = displaced(self.reaches, np.rint((1 - 2 * t) * m)).reshape(-1, 2).T
+        at = np.flatnonzero(r_a + r_b > 0)
+        of_a, of_b = shown(r_a[at, None], 1 - t), shown(r_b[at, None], t)
         of_a, of_b = of_a * (1 - t * of_b), of_b * (1 - (1 - t) * of_a)  # where two parts cross, they are blended
-        picture[at] = of_a * a[at] + of_b * b[at] + (1 - of_a - of_b) * backdrop(picture)
+        a, b = (each.reshape(len(r_a), -1).take(at, axis=0) for each in (a, b))
+        picture.reshape(len(r_a), -1)[at] = of_a * a + of_b * b + (1 - of_a - of_b) * backdrop(picture)
         return picture
