@@ -143,6 +143,8 @@ function decoder(panel) {
   const node = pictureCanvas(panel);
   const [height, width, channels] = panel.mean.shape;
   const image = blank(node, height, width);
+  // A browser compiles a function while it first runs, which would stall the first drag between two subjects.
+  if (panel.morphs?.ways.length) between(panel.mean.data, panel.mean.data, 0.25, panel.morphs.ways[0], panel.morphs, panel.mean.shape);
   const draw = (state) => {
     const parts = panel.point.map(({ table, snaps }) => (snaps ? nearest : lookup)(table, state.positions));
     const x = parts.reduce((a, b) => a.map((value, d) => value + b[d]));
