@@ -10,18 +10,14 @@ function covariance({ shared, private: own, linear, offset, variance, roughness 
   return variance * (correlation(shared, roughness) + sum((d) => linear[d] * x[d] * z[d]) + offset) * correlation(own, 0);
 }
 
-// Adds vector @ matrix to `result`. Four rows at a time make a quarter as many passes over it.
-function times(vector, { data, shape: [rows, columns] }, result = new Float64Array(columns)) {
-  let row = 0;
-  for (; row + 4 <= rows; row += 4) {
-    const a = vector[row], b = vector[row + 1], c = vector[row + 2], d = vector[row + 3];
-    for (let i = 0, at = row * columns; i < columns; i++, at++) {
-      result[i] += a * data[at] + b * data[at + columns] + c * data[at + 2 * columns] + d * data[at + 3 * columns];
-    }
-  }
-  for (; row < rows; row++) {
-    for (let i = 0, at = row * columns; i < columns; i++, at++) result[i] += vector[row] * data[at];
-  }
+// A function of its own, so that the browser has compiled it by the end of the first drawing.
+function addRow(result, weight, data, at) {
+  for (let i = 0; i < result.length; i++) result[i] += weight * data[at + i];
+}
+
+// Adds vector @ matrix to `result`.
+function times(vector, { data, shape: [, columns] }, result = new Float64Array(columns)) {
+  vector.forEach((weight, row) => addRow(result, weight, data, row * columns));
   return result;
 }
 
