@@ -61,13 +61,12 @@ def portrait(pixels: int) -> dict:
 
 def faces(n: int) -> dict:
     heads = ds.head_faces(n, size=(240, 200))
+    rows = [[face.image for face in heads[first : first + 10]] for first in range(0, n, 10)]
     return {
         "align": partial(ds.align, heads),
         "average": partial(ds.average, heads),
         "FaceEditor.fit": partial(ds.FaceEditor().fit, heads),
-        "sheet": lambda: ds.sheet(np.reshape([face.image for face in heads], (-1, 10, 240, 200, 3))).savefig(
-            io.BytesIO()
-        ),
+        "sheet": lambda: ds.sheet(rows).savefig(io.BytesIO()),
     }
 
 
