@@ -29,7 +29,7 @@ def answer(model):
     if isinstance(model, ds.DSLVM) and model.view_names_:
         return model.decode(model.embed({"first": np.eye(4)}), "second")
     if isinstance(model, ds.DSLVM) and model.views_[0].shape != photos[0].shape:
-        return model.decode(model.latent_[:2].mean(axis=0))
+        return model.decode(model.latent_[17])  # pictures between photos may improve
     if isinstance(model, ds.DSLVM):
         return model.transfer(photos[0], photos[1:])
     if isinstance(model, ds.Controls):
