@@ -231,7 +231,7 @@ def test_max_side_keeps_the_proportions_and_still_notices_an_odd_size(tmp_path):
     with pytest.raises(ValueError, match="not both"):
         read_grid(tmp_path, size=(8, 8), max_side=20)
     Image.new("L", (80, 60)).save(tmp_path / "bob__left.png")
-    with pytest.raises(ValueError, match=r"are 80 x 60.*bob__left.png \(60 x 80\).*size=\(20, 15\) in place of"):
+    with pytest.raises(ValueError, match=r"are 80 x 60.*bob__left.png \(60 x 80\).*size=\(20, 15\) alone"):
         read_grid(tmp_path, max_side=20)
 
 

@@ -149,7 +149,7 @@ def _check_sizes(paths: list[Path], as_read: Sequence[Size], in_files: Sequence[
         odd = [f"{path} ({size[0]} x {size[1]})" for path, size in zip(paths, in_files) if size != usual]
         raise ValueError(
             f"Most photos are {usual[0]} x {usual[1]} (height x width), but not {brief(odd)}. Crop or remove those, "
-            f"or resize all with size={mode(as_read)}{'' if mode(as_read) == usual else ' in place of max_side'}."
+            f"or resize all with size={mode(as_read)} alone."
         )
 
 # %% ../../nbs/data/04_photos.ipynb #f2ed6928
