@@ -1371,6 +1371,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                             'dslvm_nb/latent/decoder.py'),
                                          'dslvm_nb.latent.decoder.Kernel.diagonal': ( 'latent/decoder.html#kernel.diagonal',
                                                                                       'dslvm_nb/latent/decoder.py'),
+                                         'dslvm_nb.latent.decoder.Kernel.reordered': ( 'latent/decoder.html#kernel.reordered',
+                                                                                       'dslvm_nb/latent/decoder.py'),
                                          'dslvm_nb.latent.decoder.Kernel.subject_part': ( 'latent/decoder.html#kernel.subject_part',
                                                                                           'dslvm_nb/latent/decoder.py'),
                                          'dslvm_nb.latent.decoder.Process': ('latent/decoder.html#process', 'dslvm_nb/latent/decoder.py'),

@@ -236,6 +236,13 @@ def test_real_digits_are_predicted_as_well_as_by_kernel_ridge(data):
         assert scores[name]["r2"] > least and 0.85 < scores[name]["cover"] < 0.95
 
 
+def test_views_that_no_row_has_together_are_predicted_through_a_third(tables):
+    a, b, c = (table[:60].copy() for table in tables)
+    a[:30], b[30:] = np.nan, np.nan
+    guess = fit([a, b, c], kernel="linear").predict({0: tables[0][60:]}, to_view=1)
+    assert np.mean(((guess - tables[1][60:]) / tables[1].std(axis=0)) ** 2) < 0.5
+
+
 def test_thousands_of_noisy_columns_add_no_factors():
     rng = np.random.default_rng(0)
     cause = rng.normal(size=60)

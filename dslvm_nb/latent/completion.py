@@ -215,7 +215,7 @@ class Completer:
             centre = np.nan_to_num(self.tables.standardise(model.units[0]))  # the fold's model has its own
             G[own], variance[own] = guess_cells(model, np.where(given, Y[own] - centre, np.nan), wanted)
             G[own] += centre
-        if self.tables.views[0].is_linear:
+        if rows.size and self.tables.views[0].is_linear:
             variance = guess_cells(self.tables, np.where(given, Y, np.nan), wanted)[1]
         return learn_completion(Y, G, variance, given, wanted, widths)
 

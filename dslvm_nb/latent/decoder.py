@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['KEPT_RESIDUALS', 'EXACT_ENOUGH', 'TUNING_ROWS', 'JITTER', 'LEAST_NOISE', 'Z_90', 'CALIBRATED_COLUMNS', 'NEGLIGIBLE',
-           'falloff', 'correlation', 'Kernel', 'take_dims', 'Process', 'sparse_process', 'with_residuals',
+           'falloff', 'correlation', 'take_dims', 'Kernel', 'Process', 'sparse_process', 'with_residuals',
            'left_out_score', 'tune', 'posterior_process', 'exact_process', 'column_variances', 'weigh_subjects',
            'render_subjects', 'blend_variance', 'Decoder', 'known_subjects', 'known_conditions', 'shrunk',
            'everyone_under', 'changes_only_light']
@@ -50,6 +50,11 @@ def correlation(alpha: Array, roughness: float, /, *, X: Array, Z: Array) -> Der
 
     return value, pullback
 
+# %% ../../nbs/latent/04_decoder.ipynb #48b61ec6
+def take_dims(values: Array, order: Array, fill: float = 0) -> Array:
+    """`values` with the latent dimensions along its last axis in this order, and `fill` wherever the order is -1."""
+    return np.where(order < 0, fill, values[..., order])
+
 # %% ../../nbs/latent/04_decoder.ipynb #19069d3c
 @dataclass(frozen=True, eq=False)
 class Kernel:
@@ -76,10 +81,9 @@ class Kernel:
         variance: Array = self.variance * (1 + X**2 @ self.linear + self.offset)
         return variance
 
-# %% ../../nbs/latent/04_decoder.ipynb #48b61ec6
-def take_dims(values: Array, order: Array, fill: float = 0) -> Array:
-    """`values` with the latent dimensions along its last axis in this order, and `fill` wherever the order is -1."""
-    return np.where(order < 0, fill, values[..., order])
+    def reordered(self, order: Array) -> Self:
+        shared, private, linear = (take_dims(weights, order) for weights in (self.shared, self.private, self.linear))
+        return replace(self, shared=shared, private=private, linear=linear)
 
 # %% ../../nbs/latent/04_decoder.ipynb #1113dbe2
 @dataclass(frozen=True, eq=False)
@@ -119,11 +123,8 @@ class Process:
 
     def reordered(self, order: Array) -> Self:
         """The same process, for latent points whose dimensions stand in this order. -1 is one that it does not use."""
-        k, anchors = self.kernel, take_dims(self.anchors, order)
-        shared, private, linear = (take_dims(weights, order) for weights in (k.shared, k.private, k.linear))
-        kernel = replace(k, shared=shared, private=private, linear=linear)
         slopes = None if self.slopes is None else take_dims(self.slopes.T, order).T
-        return replace(self, kernel=kernel, anchors=anchors, slopes=slopes)
+        return replace(self, kernel=self.kernel.reordered(order), anchors=take_dims(self.anchors, order), slopes=slopes)
 
 # %% ../../nbs/latent/04_decoder.ipynb #01f1c327
 KEPT_RESIDUALS = 96  # enough to estimate a variance to about 15%

@@ -144,7 +144,7 @@ def check_joined(subjects: Sequence[Array], conditions: Array) -> None:
             f"{brief(names[part > 0])}, so they cannot be compared. Give the subjects some conditions in common."
         )
 
-# %% ../../nbs/latent/10_inputs.ipynb #b7720e40
+# %% ../../nbs/latent/10_inputs.ipynb #e269a334
 @dataclass(frozen=True)
 class Data:
     """Checked views, and whatever is known of their rows."""

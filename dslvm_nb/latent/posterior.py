@@ -64,7 +64,8 @@ def prior_mixture(processes: Sequence[Process], latent: Array) -> tuple[Array, A
     alpha = np.max([process.kernel.shared + process.kernel.private for process in processes], axis=0)
     reach = np.median(np.sort(squared_distances(centres, centres, alpha))[:, min(NEIGHBOURS, len(centres) - 1)])
     share = np.divide(reach / max(np.count_nonzero(alpha), 1), alpha, out=np.ones(q), where=alpha > 0)
-    return centres * (alpha > 0), share.clip(NARROWEST**2, WIDEST**2)
+    spread = np.where((alpha > 0) & (np.ptp(centres, axis=0) > 0), np.ptp(centres, axis=0), 1)
+    return centres * (alpha > 0), np.minimum(share.clip(NARROWEST**2, WIDEST**2), (WIDEST * spread) ** 2)
 
 # %% ../../nbs/latent/14_posterior.ipynb #e2a0fc9d
 @dataclass(frozen=True, eq=False)
