@@ -19,7 +19,6 @@ MOST_SPANS = 3  # how far past the training values a result may lie, in units of
 KNOWN_FAULTS = {
     42: "an RBF decoder of three rows overshoots between them",
     86: "a row of one number cannot tell a subject from a condition, and transfer overshoots",
-    191: "sample draws far from three conditions whose latent points nearly coincide",
 }
 
 
