@@ -62,7 +62,7 @@ def tiles(images: Iterable[Array]) -> list[Array]:
 
 
 def photo(grid: "Grid", subject: int, condition: int) -> Any:
-    return grid.images[subject, condition] if grid.present[subject, condition] else None
+    return tiles([grid.images[subject, condition]])[0] if grid.present[subject, condition] else None
 
 
 def relighting_sheet(model: "DSLVM", grid: "Grid") -> "Figure":
@@ -71,10 +71,10 @@ def relighting_sheet(model: "DSLVM", grid: "Grid") -> "Figure":
 
     conditions = spread_out(np.arange(1, len(grid.conditions)), 8)
     queries = grid.images[grid.present.argmax(axis=0)[conditions], conditions]
-    rows, labels = [[None, *queries]], ["queries"]
+    rows, labels = [[None, *tiles(queries)]], ["queries"]
     for subject in spread_out(np.arange(len(grid.subjects))[1:] if grid.subjects[1:] else np.array([0]), 3):
         face = grid.images[subject, grid.present[subject].argmax()]
-        rows += [[face, *tiles(model.transfer(face, queries))], [None, *(photo(grid, subject, c) for c in conditions)]]
+        rows += [tiles([face, *model.transfer(face, queries)]), [None, *(photo(grid, subject, c) for c in conditions)]]
         labels += [grid.subjects[subject], "truth"]
     return sheet(rows, row_labels=labels, column_labels=["given", *(grid.conditions[c] for c in conditions)])
 

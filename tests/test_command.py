@@ -16,7 +16,7 @@ from skimage.data import astronaut, coins
 
 import dslvm_nb
 from dslvm_nb import load
-from dslvm_nb.__main__ import OUTPUTS, main
+from dslvm_nb.__main__ import OUTPUTS, main, morphing_sheet, relighting_sheet
 
 SMALL = ["--size", "24", "20", "--latent-dim", "7"]
 
@@ -88,6 +88,15 @@ def test_large_photos_are_shrunk(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("dslvm_nb.__main__.MAX_SIDE", 12)
     assert main([lamp_photos(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
     assert "(12, 10, 3)" in capsys.readouterr().out
+
+
+def test_a_sheet_shows_photos_and_results_at_one_size(monkeypatch):
+    monkeypatch.setattr("dslvm_nb.__main__.TILE_SIDE", 12)
+    monkeypatch.setattr("dslvm_nb.explore.plots.sheet", lambda rows, **_: itertools.chain(*rows))
+    grid = dslvm_nb.head_grid(2, 3, size=(24, 20))
+    model = dslvm_nb.DSLVM(progress=False).fit(grid)
+    for make in (relighting_sheet, morphing_sheet):
+        assert {tile.shape for tile in make(model, grid) if tile is not None} == {(12, 10, 3)}
 
 
 def test_an_unknown_option_gives_one_line(capsys):
