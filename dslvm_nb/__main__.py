@@ -71,7 +71,8 @@ def relighting_sheet(model: "DSLVM", grid: "Grid") -> "Figure":
 
     conditions = spread_out(np.arange(1, len(grid.conditions)), 8)
     queries = grid.images[grid.present.argmax(axis=0)[conditions], conditions]
-    rows, labels = [[None, *tiles(queries)]], ["queries"]
+    rows: list[list[Any]] = [[None, *tiles(queries)]]
+    labels = ["queries"]
     for subject in spread_out(np.arange(len(grid.subjects))[1:] if grid.subjects[1:] else np.array([0]), 3):
         face = grid.images[subject, grid.present[subject].argmax()]
         rows += [tiles([face, *model.transfer(face, queries)]), [None, *(photo(grid, subject, c) for c in conditions)]]
