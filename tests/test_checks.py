@@ -38,3 +38,9 @@ def test_scaling_goes_by_type_and_never_shares_memory():
     floats = np.array([0.0, 200.0])
     assert scale_image(floats).tolist() == [0, 200] and not np.shares_memory(scale_image(floats), floats)
     assert scale_image(np.uint8([1])) == 1 / 255 and scale_image([1]) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_missing_value_from_r_is_scaled_quietly():
+    missing = np.array([0x7FF00000000007A2], np.uint64).view(float)
+    assert np.isnan(scale_image(missing)).all()

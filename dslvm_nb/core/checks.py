@@ -95,7 +95,8 @@ def white_level(dtype: DTypeLike) -> int:
 def scale_image(image: ArrayLike, dtype: DTypeLike = np.float64) -> Array:
     """A new floating-point copy of an image or a stack of them, with `uint8` and `uint16` scaled to 0-1."""
     pixels = np.asarray(image)
-    scaled: Array = np.divide(pixels, white_level(pixels.dtype), dtype=dtype)
+    with np.errstate(invalid="ignore"):  # R's missing value is a signalling NaN
+        scaled: Array = np.divide(pixels, white_level(pixels.dtype), dtype=dtype)
     return scaled
 
 # %% ../../nbs/core/01_checks.ipynb #1e961d21
