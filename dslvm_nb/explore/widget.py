@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Part', 'FOLDER', 'LONGEST_SIDE', 'INK', 'GREY', 'frames', 'bitmap', 'control', 'slider', 'choice', 'mark', 'ticks',
-           'chart', 'picture', 'readout', 'Widget']
+           'chart', 'picture', 'readout', 'in_jupyterlab', 'Widget']
 
 # %% ../../nbs/explore/01_widget.ipynb #e7144cb1
 import base64
@@ -106,7 +106,12 @@ def readout(label: str, value: Part, digits: int = 2) -> Part:
     """A number that follows the controls."""
     return {"label": label, "value": value, "digits": digits}
 
-# %% ../../nbs/explore/01_widget.ipynb #4772aaf2
+# %% ../../nbs/explore/01_widget.ipynb #e2a67923
+def in_jupyterlab() -> bool:
+    """Whether JupyterLab's server started this kernel. Colab's server is of the same kind."""
+    return "JPY_SESSION_NAME" in os.environ and "google.colab" not in sys.modules
+
+
 class Widget(anywidget.AnyWidget):
     """An interactive figure, which works in a notebook and as a page with no Python behind it.
 
@@ -173,7 +178,7 @@ class Widget(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         page = {"text/html": self._html(), "text/plain": f"Widget: {self._spec['title']}"}
-        if "JPY_SESSION_NAME" in os.environ and "google.colab" not in sys.modules:  # JupyterLab started this kernel
+        if in_jupyterlab():
             return page
         view, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         return view | page, metadata

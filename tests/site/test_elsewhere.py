@@ -82,13 +82,16 @@ shown"""
 
 
 def test_python_moves_a_widget_which_still_works_when_its_notebook_is_opened_again(browser, plain_lab):
-    sources = [LINE, 'shown.values = {"slope": 1}', 'ipywidgets.VBox([line("In a box")])']
+    panel = "import dslvm_nb as ds; ds.portrait_panel(ds.head_face(ds.Head()))"
+    sources = [LINE, 'shown.values = {"slope": 1}', panel, 'ipywidgets.VBox([line("In a box")])']
     write_notebook(path := plain_lab.folder / "saved.ipynb", *sources)
-    with browser.new_context(viewport={"width": 1300, "height": 1600}) as context:
+    with browser.new_context(viewport={"width": 1300, "height": 2600}) as context:
         page = open_in_lab(context, plain_lab, "saved.ipynb")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         eventually(lambda: values(widget(page, "A line")) == {"slope": 1})
-        expect(widget(page, "In a box")).to_be_visible()
+        widget(page, "In a box").wait_for()
+        expect(page.get_by_text("Save full size")).to_be_visible()
+        expect(page.get_by_alt_text("The portrait")).to_be_hidden()
         page.evaluate("jupyterapp.commands.execute('notebook:clear-cell-output')")  # the box is ipywidgets' own
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         eventually(lambda: "dslvm-static" in path.read_text("utf-8"))
@@ -98,7 +101,9 @@ def test_python_moves_a_widget_which_still_works_when_its_notebook_is_opened_aga
         page = open_in_lab(context, plain_lab, "saved.ipynb")
         press(widget(page, "A line"), "slope", "End")
         assert values(widget(page, "A line")) == {"slope": 2}
-        assert "model not found" not in page.content()
+        expect(page.get_by_alt_text("The portrait")).to_be_visible()
+        page.get_by_text("model not found").wait_for(state="attached")  # the panel's alone, or this would raise
+        expect(page.get_by_text("model not found")).to_be_hidden()
 
 
 def test_saved_as_one_file(visit, tmp_path, case):
