@@ -167,8 +167,9 @@ class Widget(anywidget.AnyWidget):
                 raise ValueError(f"{name} runs from {low:g} to {high:g}, so it cannot be {value}.")
         return self.values | {name: float(value) for name, value in proposal["value"].items()}
 
-    def _html(self) -> str:
-        state = json.dumps(self.get_state(["_spec", "_key", "values"])).replace("<", r"\u003c")  # no "</script>"
+    def _html(self, key: str = "") -> str:
+        state = json.dumps({"_spec": self._spec, "_key": key, "values": self.values})
+        state = state.replace("<", r"\u003c")  # no "</script>"
         return (
             f'<div class="dslvm-static"><style>{self._css}</style>'
             "<p>This widget appears when its script may run: run the cell, or trust the notebook.</p>"
@@ -177,7 +178,7 @@ class Widget(anywidget.AnyWidget):
         )
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        page = {"text/html": self._html(), "text/plain": f"Widget: {self._spec['title']}"}
+        page = {"text/html": self._html(self._key), "text/plain": f"Widget: {self._spec['title']}"}
         if in_jupyterlab():
             return page
         view, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})

@@ -33,7 +33,7 @@ def stretched(q: ArrayLike, labels: Array) -> Array:
 NEAR = 0.14  # on the stretched scale
 LOCAL_SHARE, SHRINKAGE, N_CANDIDATES = 0.15, 0.3, 100
 
-
+# %% ../../nbs/faces/07_estimate.ipynb #f83139b4
 @dataclass(frozen=True)
 class LabelModel:
     "How codes depend on one label. `direction` is the way in which they move as it grows."
